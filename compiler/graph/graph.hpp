@@ -1,0 +1,162 @@
+// The graph IR: immutable arrays, for one pattern.
+//
+// Three kinds of node do nearly everything. A Map applies a scalar operation to arrays of one shape. A View reads an
+// array through an affine index, and a Sum adds arrays into place through one, so each is the other's transpose.
+// A matrix product is a Sum of a Map of two Views; so are a convolution and a user's multivariate node. A large
+// shape in between costs nothing, because the scheduler turns it into loops.
+//
+// Nodes are appended after their operands and equal nodes are merged, so ids are in topological order and equal
+// ids mean equal values. The functions that add nodes also fold constants and drop work that changes nothing.
+#pragma once
+
+#include <deque>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "compiler/graph/index.hpp"
+#include "compiler/graph/op.hpp"
+
+namespace netc {
+
+using NodeId = uint32_t;
+
+enum class Kind : uint8_t {
+  Constant,    // `number`, in every element
+  Table,       // `elements`, row-major
+  Iota,        // 0, 1, … n − 1
+  Site,        // supplied from outside
+  Map,         // op(operands…), all of the node's shape
+  View,        // node[i] = operands[0][maps[0](i)]
+  Sum,         // from zeros, node[maps[k](i)] += operands[k][i]
+  Max,         // the greatest operands[0][i] for each maps[0](i); maps[0] only drops axes. The first of a tie wins.
+  Lookup,      // a View whose index on `axis` also has operands[1][i] added
+  Scatter,     // a Sum of one piece whose index on `axis` also has operands[1][i] added
+  Total,       // operands[0], summed over the patterns of a batch
+  Mark,        // operands[0] under a name: never merged, so a derivative can follow the paths through it
+  Derivative,  // ∂operands[0] / ∂operands[1], separately for each index of the first `axis` axes, which they share
+};
+
+// How often a value changes, and so in which loop it is computed.
+enum class Rate : uint8_t {
+  Constant,
+  Update,   // with the weights
+  Pattern,  // with the data
+  Batch,    // known once all patterns are through
+};
+
+enum class Role : uint8_t {
+  Cells,  // a field's cells in the row of data; NaN where empty
+  Weight,
+  Mean,  // a scaled field's figures
+  Deviation,
+  Noise,     // uniform in (0, 1), fresh for each element and pattern; each index is its own stream
+  Training,  // 1 in a training update, else 0
+  Live,      // 1 for a real pattern, 0 for one that only fills a tile
+  Key,       // random bits of a pattern, from which Noise is made
+  Tangent,   // a weight's direction in forward mode
+  Gradient,  // for update rules: the threads' gradients,
+  Moment,    // what the method remembers,
+  Knob,      // and scalars such as the rate
+};
+
+struct Site {
+  Role role = Role::Cells;
+  uint32_t index = 0;  // of the field, weight, stream, moment or knob
+  auto operator<=>(const Site&) const = default;
+};
+
+// What is known of a value, given finite data and weights and no overflow in sums or products.
+struct Range {
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+  bool finite = true;  // if not, it may also be ±∞ or NaN
+};
+
+struct Node {
+  Kind kind = Kind::Constant;
+  Op op = Op::Neg;
+  Shape shape;
+  std::vector<NodeId> operands;
+  std::vector<IndexMap> maps;
+  double number = 0;
+  std::shared_ptr<const std::vector<double>> elements;
+  Site site;
+  uint32_t axis = 0;
+  // These follow from the rest.
+  Rate rate = Rate::Constant;
+  Range range;
+
+  bool is(Op other) const { return kind == Kind::Map && op == other; }
+  bool is(double other) const { return kind == Kind::Constant && number == other; }
+};
+
+class Graph;
+
+// A node together with its graph, so that arithmetic on it adds nodes (see arrays.hpp). It must not outlive the
+// graph, or be kept while the graph moves: store a NodeId.
+struct Value {
+  Graph* graph = nullptr;
+  NodeId id = 0;
+
+  const Node* operator->() const;
+  const Shape& shape() const { return (*this)->shape; }
+  size_t rank() const { return shape().size(); }
+  Value operand(size_t i) const { return {graph, (*this)->operands[i]}; }
+  explicit operator bool() const { return graph != nullptr; }
+  bool operator==(const Value&) const = default;
+};
+
+// An array to add into a Sum, and where each of its elements goes.
+struct Piece {
+  Value source;
+  IndexMap target;
+};
+
+class Graph {
+ public:
+  static constexpr size_t node_limit = 10'000'000;
+
+  size_t size() const { return nodes_.size(); }
+  const Node& node(NodeId id) const { return nodes_[id]; }  // the reference stays valid as nodes are added
+  Value operator[](NodeId id) { return {this, id}; }
+
+  Value constant(double number, Shape shape = {});
+  Value table(std::vector<double> elements, Shape shape);
+  Value iota(int64_t size);
+  Value site(Site site, Shape shape);
+  Value map(Op op, std::vector<Value> operands);
+  Value view(Value source, Shape shape, IndexMap index);
+  Value sum(Shape shape, std::vector<Piece> pieces);
+  Value max(Shape shape, Piece piece);
+  Value lookup(Value source, IndexMap index, Value pick, uint32_t axis);  // it has the shape of `pick`
+  Value scatter(Shape shape, Piece piece, Value pick, uint32_t axis);     // `pick` has the shape of the source
+  Value total(Value source);
+  Value mark(Value source, std::string name);
+  // With `u` of shape L + U and `x` of shape L + X, where L has `leading` axes, it has the shape L + U + X.
+  Value derivative(Value u, Value x, uint32_t leading);
+
+  // A node like `model`, which may be of another graph, on these operands. A Mark loses its name.
+  Value copy(const Node& model, std::vector<Value> operands);
+
+  // The user's name for a node, or "". The first name given stays.
+  const std::string& name(NodeId id) const;
+  void set_name(NodeId id, const std::string& name);
+
+ private:
+  Value add(Node node);
+  Value reduce(Kind kind, Shape shape, Piece piece);
+
+  std::deque<Node> nodes_;
+  std::unordered_multimap<size_t, NodeId> by_hash_;
+  std::unordered_map<NodeId, std::string> names_;
+};
+
+inline const Node* Value::operator->() const { return &graph->node(id); }
+
+// The nodes that the roots are computed from, themselves included, in order. Those below `floor` are left out.
+std::vector<NodeId> ancestors(const Graph& graph, std::span<const NodeId> roots, NodeId floor = 0);
+
+}  // namespace netc

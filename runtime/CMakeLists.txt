@@ -1,0 +1,2 @@
+add_subdirectory(data)
+add_subdirectory(store)

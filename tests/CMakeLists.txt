@@ -1,0 +1,20 @@
+find_package(doctest REQUIRED)
+add_library(netc_test_main STATIC main.cpp)
+target_link_libraries(netc_test_main PUBLIC doctest::doctest)
+
+# netc_tests(FOLDER LIBRARY ...): one test program from the sources in that folder.
+function(netc_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE netc_test_main ${ARGN})
+  target_compile_definitions(test_${folder} PRIVATE NETC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_test(NAME ${folder} COMMAND test_${folder})
+endfunction()
+
+netc_tests(grammar netc_grammar)
+netc_tests(elaborate netc_elaborate)
+netc_tests(data netc_data)
+netc_tests(store netc_store)
