@@ -1,0 +1,41 @@
+// Large blocks of memory, and the check that there is room for them.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <utility>
+
+namespace netc {
+
+// Fails, naming `what`, unless this many more bytes fit in the memory of the machine and of the control group.
+// The size is a double so that a product of sizes cannot wrap.
+void require_memory(double bytes, std::string_view what);
+
+// Zeroed, page-aligned memory that changes size without being copied. A large block lies in huge pages.
+class Pages {
+ public:
+  Pages() = default;
+  Pages(Pages&& other) noexcept { *this = std::move(other); }
+  Pages& operator=(Pages&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~Pages();
+
+  // Keeps the contents, but may move them. `what` names the block if there is no room.
+  void resize(size_t bytes, std::string_view what);
+
+  size_t size() const { return size_; }
+  void* data() const { return data_; }
+  template <class T>
+  T* as() const {
+    return static_cast<T*>(data_);
+  }
+
+ private:
+  void* data_ = nullptr;
+  size_t size_ = 0;
+};
+
+}  // namespace netc
