@@ -1,0 +1,29 @@
+// Forward and reverse mode. Both add ordinary nodes to the graph, so they nest.
+#pragma once
+
+#include "compiler/graph/rewrite.hpp"
+
+namespace netc {
+
+// A tangent or a traversing value, and the node it enters at. It has the node's shape, after any leading axes that
+// run over several directions at once.
+struct Seed {
+  Value at;
+  Value value;
+};
+
+// The tangent of `result`. All seeds have the same leading axes, `directions`.
+Value push_forward(Value result, std::span<const Seed> seeds, const Shape& directions = {});
+
+enum class Over {
+  Pattern,  // each pattern's own derivative
+  Batch,    // summed over the patterns, as early as possible: work that depends only on weights is then done once
+};
+
+// The traversing value that reaches each of `variables`, which are sites or marks.
+std::vector<Value> pull_back(Seed seed, std::span<const Value> variables, Over over);
+
+// Replaces each Derivative node, innermost first, by whichever mode needs fewer directions.
+Computation expand_derivatives(const Computation& computation);
+
+}  // namespace netc

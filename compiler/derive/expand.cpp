@@ -1,0 +1,42 @@
+// Expands the `deriv` of the language.
+#include "compiler/derive/derive.hpp"
+#include "compiler/graph/arrays.hpp"
+
+namespace netc {
+namespace {
+
+// Seeds each element of `at` after its leading axes in a direction of its own.
+Seed unit_directions(Value at, const Shape& directions) {
+  const Shape shape = join(directions, at.shape());
+  Value unit = at.graph->constant(1, shape);
+  for (size_t axis = 0; axis < directions.size(); ++axis) {
+    const size_t own_axis = shape.size() - directions.size() + axis;
+    unit = unit * equal(index_along(*at.graph, shape, axis), index_along(*at.graph, shape, own_axis));
+  }
+  return {at, unit};
+}
+
+Value jacobian(Value u, Value x, size_t leading) {
+  const Shape of_u(u.shape().begin() + leading, u.shape().end()), of_x(x.shape().begin() + leading, x.shape().end());
+  const Shape shape = join(u.shape(), of_x);
+  const IndexMap shared = axes_map(0, leading, shape.size()), u_axes = axes_map(leading, of_u.size(), shape.size()),
+                 x_axes = axes_map(u.rank(), of_x.size(), shape.size());
+
+  const bool forward = size_of(of_x) <= size_of(of_u);
+  const Seed seed = forward ? unit_directions(x, of_x) : unit_directions(u, of_u);
+  const Value result = forward ? push_forward(u, {&seed, 1}, of_x) : pull_back(seed, {&x, 1}, Over::Pattern)[0];
+  IndexMap index = forward ? x_axes : u_axes;
+  for (const IndexMap& more : {shared, forward ? u_axes : x_axes}) index.insert(index.end(), more.begin(), more.end());
+  return u.graph->view(result, shape, std::move(index));
+}
+
+}  // namespace
+
+Computation expand_derivatives(const Computation& computation) {
+  return rewrite(computation, [&](Graph&, NodeId old, const std::vector<Value>& operands) {
+    const Node& node = computation.graph.node(old);
+    return node.kind == Kind::Derivative ? jacobian(operands[0], operands[1], node.axis) : Value{};
+  });
+}
+
+}  // namespace netc

@@ -1,0 +1,16 @@
+// The graph's scalar operations, as vector instructions.
+#pragma once
+
+#include <span>
+
+#include "compiler/graph/op.hpp"
+#include "compiler/loops/builder.hpp"
+
+namespace netc {
+
+Vector emit(Op op, std::span<const Vector> operands);
+
+// About how many instructions that takes.
+int cost_of(Op op);
+
+}  // namespace netc

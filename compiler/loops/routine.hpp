@@ -1,0 +1,100 @@
+// The loop IR: counted loops of vector instructions on flat memory, in SSA form.
+//
+// All vectors of a module have the same number of lanes. A lane is a real of the module's precision, a whole number
+// of the same width, or one bit of a mask. Every loop runs at least once, so what it defines may be used after it.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "compiler/target.hpp"
+
+namespace netc {
+
+// The blocks of memory that a routine is given, in the order of its arguments. None overlaps another.
+enum class Region : uint8_t {
+  Parameters,  // weights, scaling figures and constant tables
+  Gradient,    // laid out as the weights are
+  State,       // likewise: a method's moments, or a tangent
+  Scratch,     // one thread's own
+  Data,        // the caller's rows: never read past the last cell
+  Rows,        // 32-bit row numbers, one for each pattern of the tile
+};
+inline constexpr size_t region_count = 6;
+
+using Register = uint32_t;  // the position of the instruction that defines it
+
+// In elements from the region's start: offset + Σ scalar · stride.
+struct Address {
+  Region region = Region::Scratch;
+  int64_t offset = 0;
+  std::vector<std::pair<Register, int64_t>> terms;
+};
+
+// clang-format off
+enum class Code : uint8_t {
+  Loop,       // a scalar that counts from 0 to `count` − 1, up to the matching End
+  Carry,      // right after a Loop: its operand in the first round, and what the End hands over in the others
+  End,        // has one operand for each Carry
+  Row,        // a scalar, loaded from Region::Rows
+  FirstLane,  // a scalar, from a real
+
+  Real,       // `number` in every lane
+  Whole,      // `count` in every lane
+  LaneIndex,  // the reals 0, 1, 2, …
+  Counter,    // the address's offset and terms, as a real in every lane
+
+  Load,       // `count` lanes; the rest hold anything
+  Broadcast,  // one element, in every lane
+  Gather,     // `count` lanes, each at the address plus its lane of a whole operand
+  Store,      // `count` lanes
+  Prefetch,
+  Shuffle,    // `lanes` picks from the lanes of two operands, one after the other; −1 is any
+
+  // On reals. Fma is a · b + c, with one rounding where the target has that. Greater is a > b ? a : b, and Lesser
+  // is a < b ? a : b, so both give b if either is NaN.
+  Add, Sub, Mul, Div, Fma, Neg, Abs, Sqrt, Floor, Greater, Lesser,
+  // Reals to a mask. Only NotEqual holds for a NaN.
+  Less, LessEqual, Equal, NotEqual,
+  Select,     // mask ? b : c
+  // On wholes, which wrap; the first three also on masks. ShiftRight brings in zeros.
+  And, Or, Xor, AddWhole, SubWhole, MulWhole, ShiftLeft, ShiftRight,
+  BitsOf, FromBits,  // the same bits
+  ToWhole, ToReal,   // the same number, which fits in 31 bits; ToWhole rounds towards 0
+  // For arguments too rare to be worth inline code. Operands: a mask, the result so far, and the arguments. In the
+  // lanes of the mask, the result becomes that of libm's `function`, named without its `f`.
+  Libm,
+};
+// clang-format on
+
+struct Instruction {
+  Code code;
+  std::vector<Register> operands;
+  int64_t count = 0;
+  double number = 0;
+  Address address;
+  std::vector<int> lanes;
+  std::string function;
+};
+
+struct Routine {
+  std::string comment;
+  std::vector<Instruction> code;
+};
+
+// What can be called: a list of routines to run in turn. Small routines compile much faster than one large one.
+struct Entry {
+  std::string name;
+  std::vector<Routine> routines;
+};
+
+struct Module {
+  Target target;
+  Precision precision = Precision::F32;
+  std::vector<Entry> entries;
+};
+
+std::string to_string(const Module& module);
+
+}  // namespace netc

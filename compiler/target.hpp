@@ -1,0 +1,24 @@
+// The machine that code is made for.
+#pragma once
+
+#include <string>
+
+#include "compiler/shape.hpp"
+
+namespace netc {
+
+struct Target {
+  std::string cpu;       // as LLVM names it
+  std::string features;  // likewise
+  int vector_bytes = 16;
+  int vector_registers = 16;
+  bool has_masks = false;  // loads and stores of some lanes cost no more than whole ones
+  bool has_fma = false;
+
+  int lanes(Precision precision) const { return vector_bytes / bytes_of(precision); }
+};
+
+// `cpu` is "native", or an LLVM name such as "x86-64-v3". Throws if this machine could not run its code.
+Target find_target(const std::string& cpu = "native");
+
+}  // namespace netc
