@@ -1,0 +1,45 @@
+// The network under construction: its sites, and what each of its nodes depends on.
+#pragma once
+
+#include "compiler/elaborate/frame.hpp"
+#include "compiler/elaborate/network.hpp"
+
+namespace netc {
+
+class Builder {
+ public:
+  struct Dependence {
+    bool on_input = false;
+    bool on_target = false;
+    uint32_t nested_derivatives = 0;
+  };
+
+  Builder() = default;
+  Builder(const Builder&) = delete;  // the frame points into the network
+  Builder& operator=(const Builder&) = delete;
+
+  Graph& graph() { return network.graph; }
+  std::vector<Field>& fields() { return network.signature.fields; }
+
+  // A field's cells, or one of its scaling figures.
+  Value site(Role role, size_t field);
+  // 1 for each cell that is not empty.
+  Value known(size_t field);
+  // An output's target, in the output's shape. It is 0 where the cell is empty.
+  Value target(size_t field);
+  // Uniform in (0, 1), and independent of all other noise.
+  Value noise(Shape shape);
+
+  Dependence dependence(Value value);
+  // The outputs whose targets the value is computed from, as fields, in order.
+  std::vector<size_t> targets_read_by(Value value);
+
+  Network network;
+  Frame frame{network.graph};
+  uint32_t noise_streams = 0;
+
+ private:
+  std::vector<Dependence> dependences_;  // by node, as far as has been asked
+};
+
+}  // namespace netc

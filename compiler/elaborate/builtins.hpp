@@ -1,0 +1,29 @@
+// The functions that std.net cannot define.
+#pragma once
+
+#include "compiler/elaborate/arguments.hpp"
+#include "compiler/elaborate/builder.hpp"
+
+namespace netc {
+
+struct BuiltinCall {
+  Builder& builder;
+  const Frame& frame;
+  const Expr& expr;
+  Items arguments;  // matched to the formals
+};
+
+struct Builtin {
+  std::string_view name;
+  std::vector<Formal> formals;
+  std::function<Item(const BuiltinCall&)> apply;  // none if it is reserved, and not supported yet
+  bool reduces = false;                           // it takes `EXPR for i < n`
+};
+
+const std::vector<Builtin>& builtins();
+
+// ∂u/∂x, separately at each point of the frame. `x` is a Mark with all of the frame's axes.
+Item derivative(const Frame& frame, const Item& u, const Item& x);
+bool is_computed_from(Value u, Value x);
+
+}  // namespace netc
