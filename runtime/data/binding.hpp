@@ -1,0 +1,42 @@
+// Decides which of a file's columns feed which field.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "runtime/data/dataset.hpp"
+
+namespace netc {
+
+// The columns that a file offers. Those of an archive are arrays, which may hold several cells per pattern.
+struct Columns {
+  std::string file;  // safe to print
+  int64_t count = 0;
+  std::vector<std::string> names;    // empty without a header
+  std::vector<int64_t> array_cells;  // empty for a table
+
+  bool are_arrays() const { return !array_cells.empty(); }
+  std::string describe(int64_t column) const;  // such as `column "mass"` or `column 5`
+};
+
+struct Binding {
+  std::vector<std::vector<int64_t>> columns;  // by field; empty for one that is not read
+  std::vector<Coding> codings;                // the known ones, with the columns filled in
+  DataReport report;
+};
+
+Binding bind_columns(const DataRequest& request, const Columns& columns);
+
+// Tells whether binding would look for a column of some name, which helps to tell a header from a row.
+class WantedNames {
+ public:
+  explicit WantedNames(const DataRequest& request);
+  bool operator()(std::string_view name) const;
+
+ private:
+  std::unordered_set<std::string> names_, arrays_;  // folded
+};
+
+}  // namespace netc

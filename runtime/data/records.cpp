@@ -1,0 +1,162 @@
+#include "runtime/data/records.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "grammar/error.hpp"
+
+namespace netc {
+namespace {
+
+bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+bool is_digit(char c) { return static_cast<unsigned char>(c - '0') < 10; }
+
+const char* skip_line_end(const char* at, const char* end) {
+  return at + (*at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1);
+}
+
+// Reads a number such as -12.5 or 1e-3 while the cell's end is being sought, and returns `start` if there is none.
+// The line end stops every loop.
+const char* scan_number(const char* start, const char* end, Cell& cell) {
+  static constexpr std::array<double, 16> powers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  const bool negative = *start == '-';
+  const char* at = start + negative;
+  uint64_t mantissa = 0;
+  const auto read_digits = [&] {
+    const char* first = at;
+    for (; is_digit(*at); ++at) mantissa = mantissa * 10 + (*at - '0');
+    return static_cast<size_t>(at - first);
+  };
+  size_t digits = read_digits(), decimals = 0;
+  cell.kind = Cell::Whole;
+  if (*at == '.') {
+    ++at;
+    cell.kind = Cell::Pointed;
+    digits += decimals = read_digits();
+  }
+  if (digits == 0) return start;
+  if (digits >= powers.size() || *at == 'e' || *at == 'E') {
+    const auto [stop, error] = std::from_chars(start, end, cell.value);
+    return error == std::errc() ? stop : start;
+  }
+  // Both operands are exact, so the quotient is correctly rounded (Clinger, 1990).
+  static constexpr std::array<double, 2> signs = {1, -1};
+  cell.value = static_cast<double>(static_cast<int64_t>(mantissa)) * signs[negative];
+  if (decimals > 0) cell.value /= powers[decimals];
+  return at;
+}
+
+}  // namespace
+
+std::optional<Number> Cell::number() const {
+  if (!is_plain_number()) return parse_number(raw);
+  return Number{value, kind == Pointed ? DecimalMark::Point : DecimalMark::None};
+}
+
+std::string Cell::text() const {
+  if (kind != Quoted) return std::string(raw);
+  std::string text;
+  for (size_t i = 0; i < raw.size(); i += raw[i] == '"' ? 2 : 1) text += raw[i];
+  return text;
+}
+
+size_t Record::extent() const {
+  size_t count = cells.size();
+  while (count > 0 && cells[count - 1].raw.empty()) --count;
+  return count;
+}
+
+const char* Scanner::skip_blanks(const char* at) const {
+  while (*at == ' ' || (*at == '\t' && separator_ != '\t')) ++at;
+  return at;
+}
+
+bool Scanner::ends_cell(char c) const { return c == separator_ || is_line_end(c) || (c == '\t' && separator_ == ' '); }
+
+// Any cell but a plain number. Returns its end, or null if its quote stays open.
+const char* Scanner::scan_text(const char* at, Cell& cell, int64_t& line) const {
+  const char* start = skip_blanks(at);
+  cell.kind = Cell::Text;
+  if (*start == '"') {
+    int64_t breaks = 0;
+    for (at = start + 1; at < end_ && (*at != '"' || *++at == '"'); ++at) {
+      breaks += is_line_end(*at) && skip_line_end(at, end_) == at + 1;
+    }
+    if (at == end_) return nullptr;
+    if (const char* after = ends_cell(*at) ? at : skip_blanks(at); ends_cell(*after)) {
+      cell = {.raw = {start + 1, at - 1}, .kind = Cell::Quoted};
+      line += breaks;
+      return after;
+    }
+    cell.kind = Cell::Misquoted;
+  }
+  for (at = start; !ends_cell(*at);) ++at;
+  cell.raw = trim({start, at});
+  return at;
+}
+
+bool Scanner::next(Record& record) {
+  if (at_ == end_) return false;
+  record.line = line_;
+  record.cells.clear();
+  record.comment.reset();
+
+  int64_t line = line_;
+  const char* at = skip_blanks(at_);
+  if (*at == '#' && (at[1] == '#' || skip_blanks(at + 1) > at + 1 || is_line_end(at[1]))) {
+    const char* start = at + 1;
+    at = std::find_if(start, end_, is_line_end);
+    record.comment = std::string_view(start, at);
+  } else {
+    for (const char separator = separator_;; ++at) {
+      Cell& cell = record.cells.emplace_back();
+      const char* start = at;
+      at = scan_number(start, end_, cell);
+      if (at > start && (*at == separator || ends_cell(*at))) {
+        cell.raw = {start, at};
+      } else if (at = scan_text(start, cell, line); !at) {
+        record.cells.pop_back();
+        return false;
+      }
+      if (separator == ' ' && !is_line_end(*at)) {
+        at = skip_blanks(at);
+        at -= !is_line_end(*at);
+      }
+      if (*at != separator && is_line_end(*at)) break;
+    }
+  }
+  at_ = skip_line_end(at, end_);
+  line_ = line + 1;
+  return true;
+}
+
+LineWindow::LineWindow(InputFile& file) : file_(file) {
+  const std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (file.starts_with(byte_order_mark)) {
+    std::array<char, 3> skipped{};
+    file.read(skipped);
+  }
+  advance(0, 1);
+}
+
+void LineWindow::advance(size_t keep, int64_t line) {
+  constexpr size_t block = 1 << 17, longest_row = 1 << 26;
+  text_.erase(0, whole_ - keep);
+  for (whole_ = keep; whole_ == keep && !at_end_;) {
+    const size_t held = text_.size(), wanted = std::max(block, held);
+    if (held > longest_row) {
+      fail("{}:{}: the row is longer than {} MiB; is a quote left open?", file_.name(), line, longest_row >> 20);
+    }
+    text_.resize(held + wanted);
+    text_.resize(held + file_.read(std::span(text_).subspan(held)));
+    at_end_ = text_.size() < held + wanted;
+    if (at_end_ && !text_.empty() && !is_line_end(text_.back())) text_ += '\n';
+    // A carriage return at the very end may be half of a line end.
+    const size_t unsure = !at_end_ && text_.back() == '\r';
+    whole_ = std::string_view(text_).substr(0, text_.size() - unsure).find_last_of("\r\n") + 1;
+  }
+}
+
+}  // namespace netc

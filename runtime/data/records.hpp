@@ -1,0 +1,83 @@
+// Splits a stream of text into records of cells, with quotes as in RFC 4180.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/data/input_file.hpp"
+#include "runtime/data/spelling.hpp"
+
+namespace netc {
+
+struct Cell {
+  enum Kind : uint8_t {
+    Whole,    // a plain number with no decimal point
+    Pointed,  // a plain number with one
+    Text,     // anything else without quotes, which may still spell a number
+    Quoted,
+    Misquoted,  // something follows the closing quote, so the quotes were taken literally
+  };
+
+  std::string_view raw;  // without the quotes and spaces around it
+  double value = 0;      // of a plain number
+  Kind kind = Text;
+
+  bool is_plain_number() const { return kind <= Pointed; }
+  std::optional<Number> number() const;
+  std::string text() const;  // with doubled quotes made single
+};
+
+// Its cells point into the text that was scanned.
+struct Record {
+  int64_t line = 0;  // where it starts
+  std::vector<Cell> cells;
+  std::optional<std::string_view> comment;  // the rest of a line that starts with "# ", which has no cells
+
+  size_t extent() const;  // the cells up to the last that is not empty
+};
+
+// Reads records from whole lines in memory. The separator ' ' stands for any run of spaces and tabs.
+class Scanner {
+ public:
+  Scanner(std::string_view lines, char separator, int64_t first_line = 1)
+      : at_(lines.data()), end_(at_ + lines.size()), separator_(separator), line_(first_line) {}
+
+  // False at the end, or if a quote is still open there. `record` then ends just before that cell.
+  bool next(Record& record);
+
+  std::string_view rest() const { return {at_, end_}; }
+  int64_t line() const { return line_; }
+
+ private:
+  const char* skip_blanks(const char* at) const;
+  bool ends_cell(char c) const;
+  const char* scan_text(const char* at, Cell& cell, int64_t& line) const;
+
+  const char *at_, *end_;
+  char separator_;
+  int64_t line_;
+};
+
+// Slides over a file, and holds only some lines of it at a time.
+class LineWindow {
+ public:
+  explicit LineWindow(InputFile& file);
+
+  std::string_view lines() const { return std::string_view(text_).substr(0, whole_); }  // each with its line end
+  bool at_end() const { return at_end_; }
+
+  // Drops all of lines() but the last `keep` bytes, which start on `line`, and reads more.
+  void advance(size_t keep, int64_t line);
+
+ private:
+  InputFile& file_;
+  std::string text_;
+  size_t whole_ = 0;
+  bool at_end_ = false;
+};
+
+}  // namespace netc

@@ -1,0 +1,17 @@
+// Splits the rows of a data set into those for training and those for validation.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "runtime/data/dataset.hpp"
+
+namespace netc {
+
+using CellReader = std::function<double(int64_t row, int64_t slot)>;
+
+// Fills in `training` and `validation`. Every label stays in training, and the labels of the first class target keep
+// their shares. A seed gives the same split on every machine.
+void split_rows(const DataRequest& request, const std::string& file, Dataset& data, const CellReader& cell_at);
+
+}  // namespace netc
