@@ -1,0 +1,166 @@
+#include "runtime/store/safetensors.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <set>
+
+#include <nlohmann/json.hpp>
+
+#include "grammar/error.hpp"
+#include "runtime/data/memory.hpp"
+
+namespace netc {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "the format is little-endian, and is copied as it is");
+
+using Json = nlohmann::json;
+
+constexpr size_t longest_header = 100'000'000;  // the format's own limit
+constexpr const char* metadata_key = "__metadata__";
+
+template <class T>
+void append(std::string& bytes, T value) {
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof(T));
+}
+
+template <class T>
+T load(std::string_view bytes, size_t index) {
+  T value;
+  std::memcpy(&value, bytes.data() + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+// What the header says of one tensor.
+struct Entry {
+  uint64_t begin, end;
+  std::string name;
+  Shape shape;
+  Precision precision;
+};
+
+class Parser {
+ public:
+  explicit Parser(const std::string& name) : name_(name) {}
+
+  Safetensors parse(std::string_view bytes) const {
+    if (bytes.size() < 10 || bytes[8] != '{') fail("{}: this is not a safetensors file", name_);
+    const auto length = load<uint64_t>(bytes, 0);
+    if (length > longest_header || length > bytes.size() - 8) damaged("it ends inside its header");
+
+    Safetensors file;
+    std::vector<Entry> entries;
+    const Json header = parse_header(bytes.substr(8, length));
+    for (const auto& [key, value] : header.items()) {
+      if (key != metadata_key) entries.push_back(parse_entry(key, value));
+      if (key == metadata_key && !value.is_null()) value.get_to(file.metadata);
+    }
+    std::ranges::sort(entries, {}, [](const Entry& entry) { return std::pair(entry.begin, entry.end); });
+
+    const std::string_view data = bytes.substr(8 + length);
+    require_memory(2.0 * data.size(), name_);
+    uint64_t position = 0;
+    for (const Entry& entry : entries) {
+      if (entry.begin != position) damaged("its tensors overlap, or have gaps between them");
+      if (entry.end > data.size()) damaged(fmt::format("it ends inside the tensor {}", quote(entry.name)));
+      file.tensors.push_back(decode(entry, data.substr(entry.begin)));
+      if (entry.precision == Precision::F64) file.precision = Precision::F64;
+      position = entry.end;
+    }
+    if (position != data.size()) damaged("there are bytes after its last tensor");
+    return file;
+  }
+
+  [[noreturn]] void damaged(std::string_view problem) const {
+    fail("{}: the safetensors file is damaged: {}", name_, problem);
+  }
+
+ private:
+  Json parse_header(std::string_view text) const {
+    std::set<std::string> names;
+    return Json::parse(text, [&](int depth, Json::parse_event_t event, const Json& parsed) {
+      if (depth > 8) damaged("its header is nested too deeply");
+      if (depth == 1 && event == Json::parse_event_t::key && !names.insert(parsed.get<std::string>()).second) {
+        damaged(fmt::format("it has {} twice", quote(parsed.get<std::string>())));
+      }
+      return true;
+    });
+  }
+
+  std::vector<int64_t> sizes_in(const Json& list) const {
+    const auto is_size = [](const Json& item) { return item.is_number_unsigned() && item.get<int64_t>() >= 0; };
+    if (!std::all_of(list.begin(), list.end(), is_size)) damaged("a size or an offset is not a whole number");
+    return list.get<std::vector<int64_t>>();
+  }
+
+  Entry parse_entry(const std::string& name, const Json& entry) const {
+    const auto type = entry.at("dtype").get<std::string>();
+    if (type != "F32" && type != "F64") {
+      fail("{}: the tensor {} has the type {}, but only F32 and F64 can be read", name_, quote(name), quote(type));
+    }
+    const Precision precision = type == "F32" ? Precision::F32 : Precision::F64;
+    const Shape shape = sizes_in(entry.at("shape"));
+    const std::vector<int64_t> offsets = sizes_in(entry.at("data_offsets"));
+    double bytes = bytes_of(precision);  // a double cannot wrap
+    for (const int64_t size : shape) bytes *= size;
+    if (offsets.size() != 2 || bytes != offsets[1] - offsets[0]) {
+      damaged(fmt::format("the tensor {} does not have the bytes for its shape, {}", quote(name), to_string(shape)));
+    }
+    return {static_cast<uint64_t>(offsets[0]), static_cast<uint64_t>(offsets[1]), name, shape, precision};
+  }
+
+  static Tensor decode(const Entry& entry, std::string_view bytes) {
+    std::vector<double> elements((entry.end - entry.begin) / bytes_of(entry.precision));
+    for (size_t i = 0; i < elements.size(); ++i) {
+      elements[i] = entry.precision == Precision::F32 ? load<float>(bytes, i) : load<double>(bytes, i);
+    }
+    return {entry.name, entry.shape, std::move(elements)};
+  }
+
+  const std::string& name_;
+};
+
+}  // namespace
+
+Safetensors parse_safetensors(std::string_view bytes, const std::string& name) {
+  const Parser parser(name);
+  try {
+    return parser.parse(bytes);
+  } catch (const Json::exception&) {
+    parser.damaged("its header is not the JSON that the format requires");
+  }
+}
+
+void append_elements(std::string& bytes, const Tensor& tensor, Precision precision) {
+  for (const double element : tensor.elements) {
+    precision == Precision::F32 ? append(bytes, static_cast<float>(element)) : append(bytes, element);
+  }
+}
+
+std::string format_safetensors(const std::vector<Tensor>& tensors, Precision precision,
+                               const std::map<std::string, std::string>& metadata) {
+  Json header = Json::object();
+  if (!metadata.empty()) header[metadata_key] = metadata;
+  size_t size = 0;
+  for (const Tensor& tensor : tensors) {
+    if (tensor.name == metadata_key) fail("a weight cannot be saved under the name `{}`", metadata_key);
+    const size_t begin = std::exchange(size, size + tensor.elements.size() * bytes_of(precision));
+    header[tensor.name] = {{"dtype", precision == Precision::F32 ? "F32" : "F64"},
+                           {"shape", tensor.shape},
+                           {"data_offsets", {begin, size}}};
+  }
+  std::string text = header.dump();
+  text.resize((text.size() + 7) / 8 * 8, ' ');  // aligns the tensors for a reader that maps the file
+  if (text.size() > longest_header) fail("the model's source and labels exceed the 100 MB that safetensors allows");
+
+  std::string bytes;
+  require_memory(text.size() + size, "the saved model");
+  bytes.reserve(8 + text.size() + size);
+  append<uint64_t>(bytes, text.size());
+  bytes += text;
+  for (const Tensor& tensor : tensors) append_elements(bytes, tensor, precision);
+  return bytes;
+}
+
+}  // namespace netc
