@@ -14,8 +14,7 @@ using enum Token::Kind;
 bool is_among(std::string_view word, Words words) { return std::ranges::find(words, word) != words.end(); }
 
 bool starts_statement(std::string_view word) {
-  return is_among(word, {"const", "input", "weight", "output", "settle", "error", "node", "layer", "shared", "return",
-                         "import", "train"});
+  return std::ranges::find(statement_keywords, word) != statement_keywords.end();
 }
 
 bool is_reserved(std::string_view word) {

@@ -1,11 +1,15 @@
 // Text to tokens. The lexer also decides which line ends end a statement.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "grammar/diagnostic.hpp"
 
 namespace netc {
+
+inline constexpr std::array<std::string_view, 12> statement_keywords = {
+    "const", "input", "weight", "output", "settle", "error", "node", "layer", "shared", "return", "import", "train"};
 
 struct Token {
   enum class Kind : uint8_t {

@@ -7,7 +7,7 @@
 namespace netc::limits {
 
 inline constexpr size_t source_bytes = 64 << 20;  // with imports
-inline constexpr size_t nesting = 256;            // of brackets, of calls and of imports
+inline constexpr size_t nesting = 256;            // of brackets, of calls, of loops and of imports
 inline constexpr size_t operator_nesting = 1024;  // of `if`, `not`, unary `-` and `^`
 inline constexpr size_t chain_terms = 100'000;
 inline constexpr size_t axes = 16;

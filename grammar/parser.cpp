@@ -18,6 +18,7 @@ class Parser : ExpressionParser {
   void model(Module& module, Faults& faults) {
     while (skip_ends(), !token().is(Token::Kind::End)) {
       forget_statement();
+      defined_name_ = {};
       const Token first = token();
       const Token second = token_after();
       try {
@@ -111,8 +112,7 @@ class Parser : ExpressionParser {
                                  : "");
     }
     if (token_after().is(Token::Kind::Name) || token_after().is("{")) {
-      const std::vector<std::string> keywords = {"const", "input", "weight", "output", "settle", "error",
-                                                 "node",  "layer", "shared", "return", "import", "train"};
+      const std::vector<std::string> keywords(statement_keywords.begin(), statement_keywords.end());
       throw Diagnostic(token().span, "{} does not start a statement", code(token().text))
           .hint(did_you_mean(token().text, keywords));
     }
@@ -286,7 +286,7 @@ class Parser : ExpressionParser {
   }
 
   bool in_braces_ = false;
-  std::string_view defined_name_;  // of the latest node or layer
+  std::string_view defined_name_;  // of the node or layer being read
 };
 
 }  // namespace

@@ -96,6 +96,7 @@ struct Statement {
   size_t operations = 0;
 
   bool is(Kind other) const { return kind == other; }
+  bool is_function() const { return is(Kind::Node) || is(Kind::Layer); }
 };
 
 // One parsed file. It can be moved, and its expressions stay where they are.

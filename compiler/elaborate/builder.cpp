@@ -1,7 +1,6 @@
 #include "compiler/elaborate/builder.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace netc {
 

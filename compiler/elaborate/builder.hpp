@@ -1,6 +1,8 @@
 // The network under construction: its sites, and what each of its nodes depends on.
 #pragma once
 
+#include <unordered_set>
+
 #include "compiler/elaborate/frame.hpp"
 #include "compiler/elaborate/network.hpp"
 
@@ -37,6 +39,7 @@ class Builder {
   Network network;
   Frame frame{network.graph};
   uint32_t noise_streams = 0;
+  std::unordered_set<NodeId> class_values;
 
  private:
   std::vector<Dependence> dependences_;  // by node, as far as has been asked

@@ -73,7 +73,12 @@ void collect_differentiated(const Statement& statement, NameSet& names) {
 void Elaborator::define_function(const Statement& statement) {
   context_.scope->check_unused(statement.name.text(), statement.name);
   check_stated_derivatives(statement);
+  Scope& file = *context_.scope;
+  Scope body(file, file.size());
+  context_.scope = &body;
   Survey inlined = survey(statement);
+  context_.scope = &file;
+
   if (++inlined.call_depth > limits::nesting) {
     throw Diagnostic(statement.name, "calls are nested deeper than the limit of {}", limits::nesting);
   }
@@ -85,10 +90,10 @@ void Elaborator::define_function(const Statement& statement) {
   }
   const bool owns_weights = !inlined.owning_calls.empty() ||
                             std::ranges::count(statement.body, Statement::Kind::Weight, &Statement::kind) > 0;
-  Definition& definition = definitions_.emplace_back(statement, *context_.scope, context_.scope->size(),
-                                                     formals_of(statement), std::move(inlined), owns_weights);
+  Definition& definition =
+      definitions_.emplace_back(statement, file, file.size(), formals_of(statement), std::move(inlined), owns_weights);
   collect_differentiated(statement, definition.differentiated);
-  context_.scope->define({.kind = Binding::Kind::Function, .name = statement.name, .definition = &definition});
+  file.define({.kind = Binding::Kind::Function, .name = statement.name, .definition = &definition});
 }
 
 Survey Elaborator::survey(const Statement& statement) {

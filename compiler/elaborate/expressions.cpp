@@ -115,7 +115,7 @@ Diagnostic Elaborator::unknown(Span name, bool as_function) const {
   const std::string_view text = name.text();
   const Statement* defined = find_definition(context_.block, text);
   if (!defined && context_.definition) defined = find_definition(context_.file->module.statements, text);
-  if (!defined || name.file != defined->name.file) {
+  if (!defined || name.file != defined->name.file || defined->is_function() != as_function) {
     return Diagnostic(name, "unknown {} {}", as_function ? "function" : "name", code(name))
         .hint(did_you_mean(text, context_.scope->names(as_function)));
   }
@@ -126,7 +126,7 @@ Diagnostic Elaborator::unknown(Span name, bool as_function) const {
     return Diagnostic(name, "the top-level value {} is not visible in a node or layer", code(name))
         .hint("pass it as an argument");
   }
-  if (defined == context_.statement && as_function && !is_value) {
+  if (defined == context_.statement && as_function) {
     return Diagnostic(name, "{} calls itself, which no node or layer may do", code(name));
   }
   const std::string cycle = is_value ? fmt::format("a cycle must pass through `prev`, as in `prev({})`", text) : "";

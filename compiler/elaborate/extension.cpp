@@ -1,7 +1,5 @@
 #include "compiler/elaborate/extension.hpp"
 
-#include <algorithm>
-
 namespace netc {
 namespace {
 
@@ -22,6 +20,12 @@ bool is_normalised(Value x, Op op, Value (*reduce)(Value, size_t, size_t)) {
 
 }  // namespace
 
+Value class_value(Builder& builder, Value log_probabilities) {
+  const Value probabilities = map(Op::Exp, log_probabilities);
+  builder.class_values.insert(core_of(probabilities).id);
+  return probabilities;
+}
+
 Value quadratic_term(Builder& builder, size_t field, Value output) {
   return sum_all(select(builder.known(field), 0.5 * map(Op::Square, output - builder.target(field)), 0));
 }
@@ -38,15 +42,10 @@ Value stated_term(Builder& builder, Value elements) {
   return select(empty_cells, 0, sum_all(elements));
 }
 
-bool is_softmax(Builder& builder, Value value) {
+bool is_softmax(const Builder& builder, Value value) {
   const Value x = core_of(value);
-  if (x->is(Op::Exp)) {
-    const auto is_this_class = [&](const Network::Output& output) {
-      return builder.fields()[output.field].classes > 0 && core_of(builder.graph()[output.node]) == x;
-    };
-    return is_normalised(core_of(x.operand(0)), Op::Sub, logsumexp_over) ||
-           std::ranges::any_of(builder.network.outputs, is_this_class);
-  }
+  if (builder.class_values.contains(x.id)) return true;
+  if (x->is(Op::Exp)) return is_normalised(core_of(x.operand(0)), Op::Sub, logsumexp_over);
   return is_normalised(x, Op::Div, sum_over) && core_of(x.operand(0))->is(Op::Exp);
 }
 

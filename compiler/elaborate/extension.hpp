@@ -5,6 +5,9 @@
 
 namespace netc {
 
+// The value of a class output, which is_softmax will know again.
+Value class_value(Builder& builder, Value log_probabilities);
+
 // ½‖o − t‖², without the components whose target is empty.
 Value quadratic_term(Builder& builder, size_t field, Value output);
 
@@ -15,6 +18,6 @@ Value cross_entropy_term(Builder& builder, size_t field, Value log_probabilities
 Value stated_term(Builder& builder, Value elements);
 
 // Whether the value is a softmax along its last axis, in one of the usual spellings.
-bool is_softmax(Builder& builder, Value value);
+bool is_softmax(const Builder& builder, Value value);
 
 }  // namespace netc

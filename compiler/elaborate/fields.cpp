@@ -75,7 +75,7 @@ void Elaborator::output(const Statement& statement) {
   const size_t index = add_field(statement, field);
 
   if (is_class) value = log_softmax(value, value.rank() - 1, 1);
-  define_value(statement.name, {.value = is_class ? map(Op::Exp, value) : value}, index);
+  define_value(statement.name, {.value = is_class ? class_value(builder_, value) : value}, index);
   const Value output = builder_.graph()[builder_.network.values.back().node];
   const Value term = is_class ? cross_entropy_term(builder_, index, value) : quadratic_term(builder_, index, output);
   builder_.network.outputs.push_back({index, output.id});

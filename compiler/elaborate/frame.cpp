@@ -27,10 +27,7 @@ std::string hint_for_agreement(const Item& one, const Item& other) {
     const Shape reversed(shape.rbegin(), shape.rend());
     const bool one_long_axis = std::ranges::count(shape, flat[0]) == 1;
     const auto& [function, result] = one_long_axis ? std::pair("flatten", flat) : std::pair("transpose", reversed);
-    if (agree(result, partner->shape())) {
-      return fmt::format("{} has shape {}, which fits", code(fmt::format("{}({})", function, item->span.text())),
-                         to_string(result));
-    }
+    if (agree(result, partner->shape())) return hint_to_apply(function, *item, result);
   }
   return "shapes agree if they are equal, one is the trailing part of the other, or one has a single element";
 }
@@ -73,6 +70,11 @@ std::optional<Item> as_declared(const Item& item, const Shape& declared) {
   return item.with(reshape(item.value, declared, item.depth));
 }
 
+std::string hint_to_apply(std::string_view function, const Item& item, const Shape& shape) {
+  const std::string call = fmt::format("{}({})", function, item.span.text());
+  return fmt::format("{} has shape {}, which fits", code(call), to_string(shape));
+}
+
 void check_limits(const Shape& shape, Span where) {
   if (shape.size() > limits::axes) {
     throw Diagnostic(where, "this array has {} axes, which is past the limit of {}", shape.size(), limits::axes);
@@ -91,6 +93,9 @@ bool Frame::in_loop() const {
 }
 
 void Frame::enter(Entry entry, const Shape& axes, Span where) {
+  if (rank() + axes.size() > limits::nesting) {
+    throw Diagnostic(where, "with calls inlined, loops are nested deeper than the limit of {}", limits::nesting);
+  }
   Shape longer = box(rank(), axes, where);
   entered_.push_back({entry, rank()});
   axes_ = std::move(longer);

@@ -49,6 +49,9 @@ Shape agreed_shape(Items items, Span where);
 // The item in the declared shape, if it has that shape or stands for it as a single element.
 std::optional<Item> as_declared(const Item& item, const Shape& declared);
 
+// A hint that `function(item)`, which has this shape, would fit.
+std::string hint_to_apply(std::string_view function, const Item& item, const Shape& shape);
+
 // Throws if an array that the user can see is past the limits.
 void check_limits(const Shape& shape, Span where);
 

@@ -66,13 +66,9 @@ std::optional<Affine> affine_result(Operator op, Items operands, size_t depth) {
 std::string hint_for_product(const Item& left, const Item& right) {
   const Shape a = left.shape();
   const Shape b = right.shape();
-  const auto fits = [](const char* function, const Item& item, const Shape& shape) {
-    return fmt::format("{} has shape {}, which fits", code(fmt::format("{}({})", function, item.span.text())),
-                       to_string(shape));
-  };
-  if (a.back() == b.back()) return fits("transpose", right, {b.rbegin(), b.rend()});
-  if (a.front() == b.front()) return fits("transpose", left, {a.rbegin(), a.rend()});
-  return size_of(a) == b.front() ? fits("flatten", left, {size_of(a)}) : "";
+  if (a.back() == b.back()) return hint_to_apply("transpose", right, {b.rbegin(), b.rend()});
+  if (a.front() == b.front()) return hint_to_apply("transpose", left, {a.rbegin(), a.rend()});
+  return size_of(a) == b.front() ? hint_to_apply("flatten", left, {size_of(a)}) : "";
 }
 
 Item product(const Frame& frame, Span where, Items operands) {

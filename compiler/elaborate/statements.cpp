@@ -13,13 +13,12 @@
 namespace netc {
 
 void Elaborator::top_level(const Statement& statement) {
-  const bool is_function = statement.is(Statement::Kind::Node) || statement.is(Statement::Kind::Layer);
-  if (context_.file != main_ && !is_function && !statement.is(Statement::Kind::Const) &&
+  if (context_.file != main_ && !statement.is_function() && !statement.is(Statement::Kind::Const) &&
       !statement.is(Statement::Kind::Import)) {
     throw Diagnostic(statement.start, "an imported file holds only constants, nodes, layers and imports");
   }
   top_statement_ = context_.statement = &statement;
-  if (is_function) return define_function(statement);
+  if (statement.is_function()) return define_function(statement);
 
   const size_t operations = survey(statement).operations;
   if (operations_ + operations > limits::operations) {
@@ -140,13 +139,15 @@ void Elaborator::train(const Statement& block) {
 std::variant<double, std::string> Elaborator::setting_value(const Statement& setting) {
   const Expr& value = *setting.value;
   if (value.is(Expr::Kind::String)) return string_value(value.token.text());
+  // These never take a number, so `reduce = mean` keeps its meaning beside `const mean = 0`.
+  constexpr std::array word_keys = {"data", "freeze", "method", "mode", "precision", "reduce", "schedule", "sequence"};
+  const bool takes_words = std::ranges::count(word_keys, setting.name.text()) > 0;
   if (value.is(Expr::Kind::Name)) {
-    // These never take a number, so `reduce = mean` keeps its meaning beside `const mean = 0`.
-    constexpr std::array word_keys = {"data",      "freeze", "method",   "mode",
-                                      "precision", "reduce", "schedule", "sequence"};
     const Binding* binding = context_.scope->find(value.token.text());
-    const bool is_constant = binding && binding->kind == Binding::Kind::Constant;
-    if (!is_constant || std::ranges::count(word_keys, setting.name.text()) > 0) return std::string(value.token.text());
+    if (takes_words || !binding || binding->kind != Binding::Kind::Constant) return std::string(value.token.text());
+  }
+  if (takes_words && value.is(Expr::Kind::Binary)) {
+    throw Diagnostic(value.span, "{} takes a word or a string", code(setting.name)).hint("put this in double quotes");
   }
   return number_of(expression(value), "a setting");
 }
