@@ -89,8 +89,9 @@ Vector sigmoid(Vector x) {
 
 // (e^2x − 1) / (e^2x + 1), with e^2x = 2^n (c + r) / (c − r).
 Vector tanh(Vector x) {
-  x = clamp(x, 20);   // by then the 1s are lost in rounding
-  if (!has_fma(x)) {  // the two more roundings below would pass 4 ulp
+  x = clamp(x, 20);  // by then the 1s are lost in rounding
+  if (!has_fma(x)) {
+    // With all four products rounded, the formula below would err by more than 4 ulp.
     const Vector rise = expm1(2 * abs(x));
     return flip(rise / (rise + 2), sign_of(x));
   }
@@ -105,8 +106,8 @@ Vector tanh(Vector x) {
 // tanh(x + x · P(w)), which needs no second formula for the tails.
 Vector erf(Vector x) {
   const Vector z = at_most(by_precision(x, 14, 34), x * x);
-  // Fits atanh(erf x) / x − 1 for x² up to that bound, in the relative error of erf. In z it converges slowly.
-  const Vector w = z / (z + 12);
+  const Vector w = z / (z + 12);  // a series in z itself converges slowly
+  // Fits atanh(erf x) / x − 1 for x² up to that bound, in the relative error of erf.
   const Vector excess = polynomial(
       w, {{0.12837915, 1.2332815, 1.2023358, 0.17515436, -0.83943015, 2.6971347},
           {0.12837916709551261, 1.23327123962319,    1.2031472114507682,  0.15329053758785988, -0.5784460811840518,

@@ -11,9 +11,9 @@ namespace netc::maths {
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-// The one of two constants that suits the precision of x.
+// Whichever suits the precision of x.
 template <class T>
-T by_precision(Vector x, T f32, T f64) {
+T by_precision(Vector x, const T& f32, const T& f64) {
   return x.builder->precision() == Precision::F32 ? f32 : f64;
 }
 inline int fraction_bits(Vector x) { return by_precision(x, 23, 52); }
@@ -23,6 +23,8 @@ inline bool has_fma(Vector x) { return x.builder->target().has_fma; }
 // A list of constants for each precision.
 struct Table {
   std::vector<double> f32, f64;
+
+  std::vector<double> suiting(Vector x) const { return by_precision(x, f32, f64); }
 };
 
 // These keep a NaN in x.

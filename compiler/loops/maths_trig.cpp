@@ -10,13 +10,14 @@ using std::numbers::inv_pi, std::numbers::pi;
 
 // x − n π, where 2n is whole. The parts are all positive, so that −0 stays −0.
 Vector subtract_pis(Vector x, Vector n) {
+  // NOLINTBEGIN(modernize-use-std-numbers): cut short on purpose
   const Table full = {{0x1.921fb4p1, 0x1.4442dp-23, 0x1.846988p-47},
                       {0x1.921fb54442d18p1, 0x1.1a62633145c06p-53, 0x1.c1cd129024e08p-106}};
   // Without FMA, all but the last are short enough for exact products.
   const Table brief = {{0x1.92p1, 0x1.fb4p-11, 0x1.444p-23, 0x1.68cp-38, 0x1.1a6262p-53},
                        {0x1.921fb54p1, 0x1.10b4611p-29, 0x1.4c4c662p-58, 0x1.1701b839a252p-87}};
-  const Table& parts = has_fma(x) ? full : brief;
-  return subtract_multiple(x, n, by_precision(x, parts.f32, parts.f64));
+  // NOLINTEND(modernize-use-std-numbers)
+  return subtract_multiple(x, n, (has_fma(x) ? full : brief).suiting(x));
 }
 
 // Leaves to libm the finite x that are too large for those parts.

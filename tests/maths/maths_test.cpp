@@ -5,8 +5,10 @@
 #include <cmath>
 #include <numbers>
 #include <random>
+#include <span>
 
 #include <doctest/doctest.h>
+#include <fmt/ranges.h>
 
 #include "grammar/error.hpp"
 #include "tests/maths/kernel.hpp"
@@ -35,6 +37,8 @@ template <Vector (*function)(Vector)>
 Vector unary(Vector x, Vector) {
   return function(x);
 }
+
+constexpr size_t main_subjects = 7;  // exp to erf
 
 template <class Real>
 std::vector<Subject<Real>> subjects() {
@@ -72,12 +76,12 @@ std::vector<Target> targets() {
   return found;
 }
 
-// The error in units of the last place of the truth. It is infinite for a wrong sign or a wrong NaN.
+// The error in units of the truth's last place: 0 for the nearest real, and infinite for a wrong sign or a wrong NaN.
 template <class Real>
 double ulps(Real result, Wider<Real> truth) {
   if (std::isnan(result) || std::isnan(truth)) return std::isnan(result) && std::isnan(truth) ? 0 : infinity;
   if (std::signbit(result) != std::signbit(truth)) return infinity;
-  if (result == truth || (std::isinf(result) && result == static_cast<Real>(truth))) return 0;
+  if (result == static_cast<Real>(truth)) return 0;
   if (truth == 0 || std::isinf(truth)) return infinity;
   const Wider<Real> least = Limits<Real>::min(), size = std::max(std::abs(truth), least);
   // A flushed result stands for any denormal.
@@ -191,7 +195,8 @@ TEST_CASE_TEMPLATE("a large sample is accurate and in range" * doctest::skip(), 
 }
 
 TEST_CASE_TEMPLATE("round values and limits are exact", Real, float, double) {
-  const auto check = [](typename Kernel<Real>::Writer write, std::vector<Real> at, const std::vector<Real>& expected) {
+  const auto check = [](typename Kernel<Real>::Writer write, const std::vector<Real>& at,
+                        const std::vector<Real>& expected) {
     for (const Target& target : targets()) {
       CAPTURE(target.cpu);
       CHECK(fmt::to_string(fmt::join(Kernel<Real>(write, target)(at, {}), " ")) ==
@@ -210,8 +215,8 @@ TEST_CASE_TEMPLATE("round values and limits are exact", Real, float, double) {
 }
 
 TEST_CASE("every float is accurate and in range" * doctest::skip()) {
-  for (const Subject<float>& subject : subjects<float>()) {
-    if (subject.binary) continue;
+  const std::vector<Subject<float>> all = subjects<float>();
+  for (const Subject<float>& subject : std::span(all).first(main_subjects)) {
     const Kernel<float> kernel(subject.write, find_target());
     Worst<float> worst;
     for (uint32_t high = 0; high < 1 << 20; ++high) {
