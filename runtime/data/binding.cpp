@@ -14,10 +14,11 @@ namespace {
 
 using Indices = std::vector<int64_t>;
 
-// The number in a name such as x0 or x_0, if its stem is `stem`.
+// The number in a name such as "x0", "x_0" or "x 0", if its stem is `stem`.
 std::optional<uint64_t> number_after(std::string_view stem, std::string_view name) {
   if (!name.starts_with(stem)) return std::nullopt;
-  name.remove_prefix(stem.size() + name.substr(stem.size()).starts_with('_'));
+  name.remove_prefix(stem.size());
+  name.remove_prefix(name.starts_with('_') || name.starts_with(' '));
   uint64_t number = 0;
   const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
   return error == std::errc() && end == name.data() + name.size() ? std::optional(number) : std::nullopt;
@@ -201,9 +202,8 @@ class Binder {
     return true;
   }
 
-  // Gives the columns that are left to the fields that are left. The file may also hold what this run does not read:
-  // the other inputs, and then the other targets.
-  void bind_in_order() {
+  // Those that no field has taken. In a header, a column with no name is a data frame's index.
+  Indices spare_columns() const {
     std::vector<bool> taken(file_.count);
     for (const Indices& columns : found_) {
       for (const int64_t column : columns) taken[column] = true;
@@ -212,6 +212,13 @@ class Binder {
     for (int64_t column = 0; column < file_.count; ++column) {
       if (!taken[column] && (file_.names.empty() || !file_.names[column].empty())) spare.push_back(column);
     }
+    return spare;
+  }
+
+  // Gives the columns that are left to the fields that are left. The file may also hold what this run does not read:
+  // the other inputs, and then the other targets.
+  void bind_in_order() {
+    const Indices spare = spare_columns();
     for (int extras = 0; extras <= (request_.training ? 1 : 2); ++extras) {
       std::vector<size_t> takers;
       int64_t cells = 0;
@@ -272,7 +279,9 @@ class Binder {
                                     : ": " + list_of(file_.count, 30, [&](size_t i) { return quote(file_.names[i]); });
     const Field& field = fields()[unmet];
     const auto* from = field.from.empty() ? &field.name : std::get_if<std::string>(&field.from[0].first);
-    const auto similar = from && columns_named(*from).empty() ? nearest_name(*from, file_.names) : std::nullopt;
+    std::vector<std::string> spare;
+    for (const int64_t column : file_.names.empty() ? Indices() : spare_columns()) spare.push_back(file_.names[column]);
+    const auto similar = from && columns_named(*from).empty() ? nearest_name(*from, spare) : std::nullopt;
     fail("{}: no {} for `{}`\n  the model needs {} per pattern: {}\n  the file has {}{}{}", file_.file, noun,
          describe_need(unmet), counted(cells, "cell"),
          list_of(needed.size(), 30, [&](size_t i) { return describe_need(needed[i]); }), counted(file_.count, noun),

@@ -40,13 +40,13 @@ class Sample {
     bool named = false;
     for (const Record& row : rows_) {
       if (!fits(row)) continue;
-      named = named || (++even <= 3 && wanted_names(row) > 0);
+      if (++even <= 3 && wanted_names(row) > 0) named = true;
       numbers += count_of(row, Content::Number);
       filled += row.cells.size() - count_of(row, Content::Empty);
     }
-    const double uneven = std::ranges::count_if(rows_, [&](const Record& row) { return !fits(row); });
+
     const double split = padded_width_ > 1 ? 0.6 : 0;  // every text is one even column
-    return even / std::max(even + uneven, 1.0) + numbers / std::max(filled, 1.0) + named + split;
+    return even / std::max<size_t>(rows_.size(), 1) + numbers / std::max(filled, 1.0) + named + split;
   }
 
   Dialect dialect() const {
@@ -55,7 +55,9 @@ class Sample {
 
     const auto first_data = std::ranges::find_if(rows_, [&](const Record& row) { return is_surely_data(row); });
     const size_t last_candidate = std::min<size_t>(first_data - rows_.begin(), rows_.size() - 1);
-    const std::optional<size_t> header = find_header(last_candidate);
+    // Where there are only words, a title may look like a row.
+    const size_t leeway = numeric_columns_.empty() ? 3 : 0;
+    const std::optional<size_t> header = find_header(std::min(last_candidate + leeway, rows_.size() - 1));
     size_t top = header.value_or(0);
     while (!header && top < last_candidate && is_title(rows_[top])) ++top;
 
@@ -64,6 +66,7 @@ class Sample {
     }
     dialect.first_line = rows_[top].line + header.has_value();
     dialect.names = header ? names_in(rows_[top]) : names_in_comment_above(rows_[top].line);
+    dialect.doubtful_first_row = dialect.names.empty() && could_be_header(top);
     if (header && !fits(rows_[top])) {
       dialect.width = dialect.padded_width = dialect.names.size();
       return dialect;
@@ -164,19 +167,34 @@ class Sample {
     return std::ranges::count_if(row.cells, [&](const Cell& cell) { return is_wanted(cell); });
   }
 
+  bool recurs(size_t index, size_t column) const {
+    return std::any_of(rows_.begin() + index + 1, rows_.end(), [&](const Record& later) {
+      return column < later.cells.size() && later.cells[column].raw == rows_[index].cells[column].raw;
+    });
+  }
+
+  // Words that never recur in a table of words, or the 0, 1, 2 … that pandas writes when columns have no names.
+  bool could_be_header(size_t index) const {
+    const std::vector<Cell>& cells = rows_[index].cells;
+    bool unique = numeric_columns_.empty() && rows_.size() > index + 1, counting = cells.size() >= 3;
+    for (size_t i = 0; i < cells.size(); ++i) {
+      unique = unique && !recurs(index, i);
+      counting = counting && cells[i].raw == std::to_string(i);
+    }
+    return unique || counting;
+  }
+
   // The wanted names in a row that cannot be labels or numbers, such as the y in a column of y and n.
   size_t sure_names(size_t index) const {
     const Record& row = rows_[index];
     size_t over_numbers = 0, others = 0;
     for (size_t i = 0; i < std::min(row.cells.size(), padded_width_); ++i) {
       if (!is_wanted(row.cells[i])) continue;
-      const auto repeats = [&](const Record& later) {
-        return i < later.cells.size() && later.cells[i].raw == row.cells[i].raw;
-      };
+
       if (!row.cells[i].number() && std::ranges::binary_search(numeric_columns_, i)) {
         ++over_numbers;
       } else {
-        others += std::none_of(rows_.begin() + index + 1, rows_.end(), repeats);
+        others += !recurs(index, i);
       }
     }
     const bool convincing = over_numbers > 0 || others > 1 || count_of(row, Content::Number) == 0;

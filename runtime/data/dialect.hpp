@@ -17,11 +17,12 @@ struct FannSizes {
 
 struct Dialect {
   char separator = ',';
-  size_t width = 0;                // 0 if there is no table
-  size_t padded_width = 0;         // with the empty cells that trailing separators add
-  std::vector<std::string> names;  // empty without a header
-  int64_t first_line = 1;          // rows start here or later
-  std::vector<int64_t> titles;     // the lines before that which hold neither a comment nor the header
+  size_t width = 0;                 // 0 if there is no table
+  size_t padded_width = 0;          // with the empty cells that trailing separators add
+  std::vector<std::string> names;   // empty without a header
+  int64_t first_line = 1;           // rows start here or later
+  std::vector<int64_t> titles;      // the lines before that which hold neither a comment nor the header
+  bool doubtful_first_row = false;  // it may be a header whose names the model does not use
   std::optional<FannSizes> fann;
 };
 

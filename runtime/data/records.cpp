@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "grammar/error.hpp"
+#include "runtime/data/memory.hpp"
 
 namespace netc {
 namespace {
@@ -156,6 +157,11 @@ void LineWindow::advance(size_t keep, int64_t line) {
     // A carriage return at the very end may be half of a line end.
     const size_t unsure = !at_end_ && text_.back() == '\r';
     whole_ = std::string_view(text_).substr(0, text_.size() - unsure).find_last_of("\r\n") + 1;
+  }
+  if (whole_ > 8 * block) {
+    const auto separators =
+        std::ranges::count_if(lines(), [](char c) { return c == ',' || c == ';' || c == '\t' || c == ' '; });
+    require_memory(4.0 * sizeof(Cell) * separators, file_.name());  // a few records, each with room to grow
   }
 }
 

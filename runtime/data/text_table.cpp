@@ -21,6 +21,15 @@ bool says_total(const Cell& cell) {
   return std::ranges::find(words, fold(cell.raw.substr(0, cell.raw.find(':')))) != words.end();
 }
 
+// For a cell that should have been a number.
+std::string_view advice_on(const Cell& cell) {
+  if (says_total(cell)) return "; if this is a row of totals, remove it";
+  const bool grouped = cell.raw.size() > 4 &&
+                       cell.raw.find_first_not_of("0123456789,.' \u00a0\u202f", 1) == cell.raw.npos &&
+                       (parse_number(cell.raw.substr(0, 1)) || cell.raw.starts_with('-'));
+  return grouped ? "; write it without separators between thousands" : "";
+}
+
 Dialect open_table(const DataRequest& request, const InputFile& file, LineWindow& window) {
   const std::string_view start = window.lines().substr(0, window.lines().find_first_of("\r\n"));
   if (start.find('\0') != start.npos) fail("{}: this is not a table in UTF-8 text, nor a NumPy file", file.name());
@@ -50,6 +59,11 @@ class TableReader {
       collector_.warn(
           fmt::format("{}:{}: skipped {} above the table", file, dialect_.titles[0], counted(count, "line")));
     }
+    if (dialect_.doubtful_first_row) {
+      collector_.warn(
+          fmt::format("{}:{}: this line is read as a row; if it is a header, name its columns as the model does", file,
+                      dialect_.first_line));
+    }
   }
 
   Dataset read(LineWindow& window) {
@@ -58,7 +72,7 @@ class TableReader {
       Scanner scanner(window.lines(), dialect_.separator, line);
       for (const char* start = scanner.rest().data(); scanner.next(record); start = scanner.rest().data()) {
         if (scanner.rest().data() - start > longest_cell) check_cell_sizes(record);
-        if (record.line >= dialect_.first_line && !record.comment) take(record);
+        if (record.line >= dialect_.first_line) take(record);
       }
       line = scanner.line();
       if (window.at_end() && scanner.rest().empty()) return finish();
@@ -91,6 +105,7 @@ class TableReader {
   }
 
   void take(const Record& record) {
+    if (record.comment) return skip_comment(record);
     const size_t count = record.cells.size(), extent = record.extent();
     if (extent == 0 && (count > 1 || dialect_.width > 1 || record.cells[0].kind != Cell::Quoted)) {
       // An empty line is never a row of several cells, but these could have been meant as rows.
@@ -99,13 +114,20 @@ class TableReader {
     }
     if (dialect_.fann) return take_fann(record);
     if (count != dialect_.width && (count != dialect_.padded_width || extent > dialect_.width)) {
-      if (record.cells[0].raw.starts_with('#')) return;
+      if (record.cells[0].raw.starts_with('#')) return skip_comment(record);
       fail("{}:{}:{}: the row has {}, but the table has {}", file(), record.line, std::min(count, dialect_.width) + 1,
            counted(count, "cell"), counted(dialect_.width, "column"));
     }
     if (!inner_blank_) inner_blank_ = pending_blank_;
     note_totals(record);
     add_row(record);
+  }
+
+  // Below the first row, a comment could also be a row that starts with #.
+  void skip_comment(const Record& record) {
+    if (rows_ == 0 || std::exchange(warned_of_comments_, true)) return;
+    collector_.warn(fmt::format("{}:{}: lines such as this are skipped as comments; quote a cell that starts with #",
+                                file(), record.line));
   }
 
   // Joins a line of inputs and a line of outputs into one row. The first is copied, as the window may move on.
@@ -145,12 +167,8 @@ class TableReader {
       return number->value;
     }
     if (is_missing_number(cell.raw)) return NAN;
-    const bool grouped =
-        cell.raw.find(',') != cell.raw.npos && cell.raw.find_first_not_of("0123456789,.+-") == cell.raw.npos;
-    fail("{}: {} is not a number{}", locate(place), quote(cell.text()),
-         says_total(cell) ? "; if this is a row of totals, remove it"
-         : grouped        ? "; write it without separators between thousands"
-                          : "");
+
+    fail("{}: {} is not a number{}", locate(place), quote(cell.text()), advice_on(cell));
   }
 
   double read_label(const Cell& cell, LabelSet& labels, Place place) const {
@@ -221,8 +239,10 @@ class TableReader {
   std::vector<Source> sources_;  // by slot
   std::vector<double> values_;   // by slot
   int64_t rows_ = 0, last_line_ = 0;
-  std::map<DecimalMark, Sighting> marks_;               // the first number with each
-  std::optional<int64_t> pending_blank_, inner_blank_;  // the first blank line after a row, once another has followed
+  std::map<DecimalMark, Sighting> marks_;  // the first number with each
+  std::optional<int64_t> pending_blank_;   // the first blank line below a row
+  std::optional<int64_t> inner_blank_;     // the same, once another row has followed it
+  bool warned_of_comments_ = false;
   int64_t totals_rows_ = 0;
   Sighting totals_;
   std::string fann_row_;  // the inputs, while they wait for their outputs
@@ -235,6 +255,9 @@ Dataset read_text_table(const DataRequest& request, InputFile& file) {
   LineWindow window(file);
   Dialect dialect = open_table(request, file, window);
   if (dialect.width == 0) fail("{}: there are no rows of data", file.name());
+  // An empty last column looks like a trailing separator, unless the training file was just that wide.
+  const auto as_wide = [&](const Coding& coding) { return coding.table_width == dialect.padded_width; };
+  if (dialect.names.empty() && std::ranges::any_of(request.known, as_wide)) dialect.width = dialect.padded_width;
   return TableReader(request, file.name(), std::move(dialect)).read(window);
 }
 

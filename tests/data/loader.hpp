@@ -1,0 +1,56 @@
+// Loads a data set from bytes, and prints it so that a test can state its values.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/data/dataset.hpp"
+#include "tests/data/scratch.hpp"
+
+namespace netc {
+
+struct Loader {
+  std::vector<Field> fields;
+  DataRequest request = {};  // without needs, every field is needed
+
+  Dataset load(std::string_view contents) const {
+    const Scratch scratch;
+    DataRequest whole = request;
+    whole.path = scratch.write("data", contents);
+    whole.fields = fields;
+    whole.needs.resize(fields.size(), Need::Needed);
+    return load_dataset(whole);
+  }
+
+  // The rows of the matrix, as in "1 2; 3 nan".
+  std::string rows(std::string_view contents) const {
+    const Dataset data = load(contents);
+    std::string text;
+    for (int64_t i = 0; i < data.rows * data.layout.width; ++i) {
+      text += i == 0 ? "" : i % data.layout.width == 0 ? "; " : " ";
+      text += data.precision == Precision::F32 ? fmt::format("{}", data.matrix.as<float>()[i])
+                                               : fmt::format("{}", data.matrix.as<double>()[i]);
+    }
+    return text;
+  }
+
+  void refuses(std::string_view contents, Words words) const {
+    check_fails([&] { load(contents); }, words);
+  }
+
+  void warns(std::string_view contents, Words words) const {
+    check_words(fmt::format("{}", fmt::join(load(contents).report.warnings, "\n")), words);
+  }
+
+  // The same model after training on `contents`, reading only its inputs.
+  Loader trained_on(std::string_view contents) const {
+    Loader predictor{fields, {.known = load(contents).codings}};
+    for (const Field& field : fields) predictor.request.needs.push_back(field.is_target ? Need::Unused : Need::Needed);
+    return predictor;
+  }
+};
+
+inline Field input(std::string name, Shape shape = {}) { return {.name = std::move(name), .shape = std::move(shape)}; }
+inline Field target(std::string name) { return {.name = std::move(name), .is_target = true}; }
+
+}  // namespace netc
