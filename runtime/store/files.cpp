@@ -91,7 +91,8 @@ std::string read_file(const std::string& path, size_t limit) {
 
   // A pipe has no size, so it is read in growing blocks. One byte more than is expected shows the end.
   std::string contents;
-  for (size_t expected = status.st_size; expected <= limit; expected = std::min(2 * expected + 4096, limit)) {
+  for (size_t expected = S_ISREG(status.st_mode) ? status.st_size : 0; expected <= limit;
+       expected = std::min(2 * expected + 4096, limit)) {
     const size_t held = contents.size();
     require_memory(expected, printable(path));
     contents.resize(expected + 1);
