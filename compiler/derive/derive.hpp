@@ -23,6 +23,11 @@ enum class Over {
 // The traversing value that reaches each of `variables`, which are sites or marks.
 std::vector<Value> pull_back(Seed seed, std::span<const Value> variables, Over over);
 
+enum class Mode { Reverse, Forward };
+
+// ∂u/∂x, shaped as Graph::derivative says.
+Value jacobian(Value u, Value x, size_t leading, Mode mode);
+
 // Replaces each Derivative node, innermost first, by whichever mode needs fewer directions.
 Computation expand_derivatives(const Computation& computation);
 

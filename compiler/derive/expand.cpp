@@ -16,13 +16,15 @@ Seed unit_directions(Value at, const Shape& directions) {
   return {at, unit};
 }
 
-Value jacobian(Value u, Value x, size_t leading) {
+}  // namespace
+
+Value jacobian(Value u, Value x, size_t leading, Mode mode) {
   const Shape of_u(u.shape().begin() + leading, u.shape().end()), of_x(x.shape().begin() + leading, x.shape().end());
   const Shape shape = join(u.shape(), of_x);
   const IndexMap shared = axes_map(0, leading, shape.size()), u_axes = axes_map(leading, of_u.size(), shape.size()),
                  x_axes = axes_map(u.rank(), of_x.size(), shape.size());
 
-  const bool forward = size_of(of_x) <= size_of(of_u);
+  const bool forward = mode == Mode::Forward;
   const Seed seed = forward ? unit_directions(x, of_x) : unit_directions(u, of_u);
   const Value result = forward ? push_forward(u, {&seed, 1}, of_x) : pull_back(seed, {&x, 1}, Over::Pattern)[0];
   IndexMap index = forward ? x_axes : u_axes;
@@ -30,12 +32,12 @@ Value jacobian(Value u, Value x, size_t leading) {
   return u.graph->view(result, shape, std::move(index));
 }
 
-}  // namespace
-
 Computation expand_derivatives(const Computation& computation) {
   return rewrite(computation, [&](Graph&, NodeId old, const std::vector<Value>& operands) {
     const Node& node = computation.graph.node(old);
-    return node.kind == Kind::Derivative ? jacobian(operands[0], operands[1], node.axis) : Value{};
+    if (node.kind != Kind::Derivative) return Value{};
+    const Value u = operands[0], x = operands[1];
+    return jacobian(u, x, node.axis, size_of(x.shape()) <= size_of(u.shape()) ? Mode::Forward : Mode::Reverse);
   });
 }
 

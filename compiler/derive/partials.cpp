@@ -65,6 +65,7 @@ Partial partial(Value y, size_t k) {
     case Sign:
     case Floor:
     case Stop:
+    case Shift:
     case Less:
     case LessEqual:
     case Equal:

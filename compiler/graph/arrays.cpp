@@ -13,16 +13,17 @@ Subspace without(Value x, size_t first, size_t count) {
 
 // The greatest element, by which the others are shifted so that their exponentials cannot overflow.
 struct Shifted {
-  Shifted(Value x, size_t first, size_t count) : kept(without(x, first, count)) {
-    top = map(Op::Stop, max_over(x, first, count));
+  Shifted(const Shape& shape, const Piece& piece) {
+    const auto& [x, target] = piece;
+    const Value top = map(Op::Shift, x.graph->max(shape, piece));
     shift = select(equal(map(Op::Abs, top), infinity), 0, top);
-    differences = x - x.graph->view(shift, x.shape(), kept.projection);
+    differences = x - x.graph->view(shift, x.shape(), target);
     // With only −∞ the sum is 0, and the select keeps the logarithm's infinite slope out of the gradient.
-    log_sum = select(equal(top, -infinity), -infinity, map(Op::Log, sum_over(map(Op::Exp, differences), first, count)));
+    log_sum = select(equal(top, -infinity), -infinity,
+                     map(Op::Log, x.graph->sum(shape, {{map(Op::Exp, differences), target}})));
   }
 
-  Subspace kept;
-  Value top, shift, differences, log_sum;
+  Value shift, differences, log_sum;
 };
 
 }  // namespace
@@ -67,6 +68,15 @@ Value slice(Value x, size_t axis, int64_t start, int64_t count) {
   return x.graph->view(x, std::move(shape), std::move(index));
 }
 
+std::vector<Value> operands_of(Value x, Op op) {
+  const Value source = x->kind == Kind::View ? x.operand(0) : x;
+  std::vector<Value> operands;
+  for (size_t k = 0; source->is(op) && k < source->operands.size(); ++k) {
+    operands.push_back(source == x ? x.operand(k) : x.graph->view(source.operand(k), x.shape(), x->maps[0]));
+  }
+  return operands;
+}
+
 Value sum_over(Value x, size_t first, size_t count) {
   const Subspace kept = without(x, first, count);
   return x.graph->sum(kept.shape, {{x, kept.projection}});
@@ -90,14 +100,20 @@ Value product_over(Value x, size_t first, size_t count) {
   return sum_over(x, first, count);
 }
 
-Value logsumexp_over(Value x, size_t first, size_t count) {
-  const Shifted shifted(x, first, count);
+Value logsumexp(const Shape& shape, const Piece& piece) {
+  const Shifted shifted(shape, piece);
   return shifted.shift + shifted.log_sum;
 }
 
+Value logsumexp_over(Value x, size_t first, size_t count) {
+  const Subspace kept = without(x, first, count);
+  return logsumexp(kept.shape, {x, kept.projection});
+}
+
 Value log_softmax(Value x, size_t first, size_t count) {
-  const Shifted shifted(x, first, count);
-  return shifted.differences - x.graph->view(shifted.log_sum, x.shape(), shifted.kept.projection);
+  const Subspace kept = without(x, first, count);
+  const Shifted shifted(kept.shape, {x, kept.projection});
+  return shifted.differences - x.graph->view(shifted.log_sum, x.shape(), kept.projection);
 }
 
 Value one_hot(Value index, int64_t classes) {

@@ -40,11 +40,15 @@ Value reshape(Value x, const Shape& trailing, size_t first = 0);
 // Elements start … start + count − 1 of one axis.
 Value slice(Value x, size_t axis, int64_t start, int64_t count);
 
+// The operands of x, in x's shape, if x is `op` or a view of it; else none.
+std::vector<Value> operands_of(Value x, Op op);
+
 // These remove the `count` axes from `first` on.
 Value sum_over(Value x, size_t first, size_t count);
 Value max_over(Value x, size_t first, size_t count);
 Value product_over(Value x, size_t first, size_t count);
 Value logsumexp_over(Value x, size_t first, size_t count);
+Value logsumexp(const Shape& shape, const Piece& piece);  // over the axes that the piece's target drops
 inline Value sum_all(Value x) { return sum_over(x, 0, x.rank()); }
 
 // x − logsumexp(x) over those axes, which stay. It keeps its digits where x is large.

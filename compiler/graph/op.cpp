@@ -17,10 +17,10 @@ double hash(double a, double b) {
 
 std::string_view name_of(Op op) {
   static constexpr std::array names = {
-      "neg",   "square",     "abs",   "sign",      "floor", "sqrt",   "exp",  "expm1",   "log",
-      "log1p", "sin",        "cos",   "tan",       "atan",  "tanh",   "erf",  "sigmoid", "softplus",
-      "stop",  "add",        "sub",   "mul",       "div",   "pow",    "max",  "min",     "atan2",
-      "less",  "less_equal", "equal", "not_equal", "scale", "absorb", "hash", "select",  "stated"};
+      "neg",   "square",    "abs",   "sign",   "floor", "sqrt",   "exp",     "expm1",    "log",  "log1p",
+      "sin",   "cos",       "tan",   "atan",   "tanh",  "erf",    "sigmoid", "softplus", "stop", "shift",
+      "add",   "sub",       "mul",   "div",    "pow",   "max",    "min",     "atan2",    "less", "less_equal",
+      "equal", "not_equal", "scale", "absorb", "hash",  "select", "stated"};
   static_assert(names.size() == static_cast<size_t>(Op::Stated) + 1);
   return names[static_cast<size_t>(op)];
 }
@@ -47,6 +47,7 @@ double apply(Op op, double a, double b, double c) {
     case Sigmoid: return a < 0 ? std::exp(a) / (1 + std::exp(a)) : 1 / (1 + std::exp(-a));
     case Softplus: return (a > 0 ? a : 0) + std::log1p(std::exp(-std::abs(a)));
     case Stop:
+    case Shift:
     case Stated: return a;
     case Add: return a + b;
     case Sub: return a - b;

@@ -11,6 +11,7 @@ enum class Op : uint8_t {
   // One operand.
   Neg, Square, Abs, Sign, Floor, Sqrt, Exp, Expm1, Log, Log1p, Sin, Cos, Tan, Atan, Tanh, Erf, Sigmoid, Softplus,
   Stop,    // its operand, with no derivative
+  Shift,   // the same, for a value that cancels out of the result
   // Two. Comparisons give 1 or 0; Max and Min keep a NaN.
   Add, Sub, Mul, Div, Pow, Max, Min, Atan2, Less, LessEqual, Equal, NotEqual,
   Scale,   // a · b, but 0 where a is 0, even against ∞ or NaN

@@ -45,6 +45,7 @@ Range range_of(Op op, Range a, Range b, Range c) {
     case Erf:
     case Sigmoid:
     case Softplus:
+    case Shift:
     case Stop: return rising(op, a);
     case Sqrt: return a.low >= 0 ? rising(op, a) : anything;
     case Exp:

@@ -22,7 +22,16 @@ class Emitter {
         alignment_(bytes_of(module.precision)),
         real_(module.precision == Precision::F32 ? ir_.getFloatTy() : ir_.getDoubleTy()),
         reals_(vector_of(real_, lanes_)),
-        wholes_(vector_of(ir_.getIntNTy(8 * bytes_of(module.precision)), lanes_)) {}
+        wholes_(vector_of(ir_.getIntNTy(8 * bytes_of(module.precision)), lanes_)) {
+    if (module.tables.empty()) return;
+    llvm::Constant* elements =
+        real_->isFloatTy()
+            ? llvm::ConstantDataArray::get(
+                  ir_.getContext(), llvm::ArrayRef(std::vector<float>(module.tables.begin(), module.tables.end())))
+            : llvm::ConstantDataArray::get(ir_.getContext(), module.tables);
+    tables_ = new llvm::GlobalVariable(into, elements->getType(), true, llvm::GlobalValue::PrivateLinkage, elements,
+                                       "tables");
+  }
 
   void emit(const Entry& entry) {
     if (entry.routines.size() == 1) {
@@ -102,7 +111,8 @@ class Emitter {
   // The constant offset comes last, so that the accesses of an unrolled body share everything else.
   llvm::Value* pointer(const Address& address) {
     llvm::Type* element = address.region == Region::Rows ? ir_.getInt32Ty() : real_;
-    llvm::Value* at = function_->getArg(static_cast<unsigned>(address.region));
+    llvm::Value* at =
+        address.region == Region::Tables ? tables_ : function_->getArg(static_cast<unsigned>(address.region));
     for (const auto& term : address.terms) at = ir_.CreateGEP(element, at, scaled(term));
     return address.offset == 0 ? at : ir_.CreateGEP(element, at, ir_.getInt64(address.offset));
   }
@@ -195,6 +205,7 @@ class Emitter {
     llvm::Type* narrow_wholes = vector_of(ir_.getInt32Ty(), lanes_);
 
     switch (instruction.code) {
+      case Code::Comment: return nullptr;
       case Code::Loop: return open_loop(count);
       case Code::Carry: return carry(x[0]);
       case Code::End: return close_loop(instruction.operands);
@@ -255,6 +266,8 @@ class Emitter {
   int lanes_;
   llvm::Align alignment_;
   llvm::Type *real_, *reals_, *wholes_;
+
+  llvm::Value* tables_ = nullptr;  // owned by the module
 
   llvm::Function* function_ = nullptr;
   std::vector<llvm::Value*> values_;  // by register

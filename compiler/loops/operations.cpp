@@ -52,6 +52,7 @@ Vector emit(Op op, std::span<const Vector> operands) {
     case Op::Sigmoid: return maths::sigmoid(a);
     case Op::Softplus: return maths::softplus(a);
     case Op::Stop:
+    case Op::Shift:
     case Op::Stated: return a;
     case Op::Add: return a + b;
     case Op::Sub: return a - b;
@@ -77,6 +78,7 @@ int cost_of(Op op) {
   using enum Op;
   switch (op) {
     case Stop:
+    case Shift:
     case Stated: return 0;
     case Max:
     case Min:

@@ -5,16 +5,15 @@ namespace netc {
 namespace {
 
 constexpr std::array code_names = {
-    "loop",      "carry",    "end",       "row",        "first_lane", "real",       "whole",       "lane_index",
-    "counter",   "load",     "broadcast", "gather",     "store",      "prefetch",   "shuffle",     "add",
-    "sub",       "mul",      "div",       "fma",        "neg",        "abs",        "sqrt",        "floor",
-    "greater",   "lesser",   "less",      "less_equal", "equal",      "not_equal",  "select",      "and",
-    "or",        "xor",      "add_whole", "sub_whole",  "mul_whole",  "shift_left", "shift_right", "bits_of",
-    "from_bits", "to_whole", "to_real",   "libm"};
+    "#",          "loop",      "carry",    "end",       "row",        "first_lane", "real",       "whole",
+    "lane_index", "counter",   "load",     "broadcast", "gather",     "store",      "prefetch",   "shuffle",
+    "add",        "sub",       "mul",      "div",       "fma",        "neg",        "abs",        "sqrt",
+    "floor",      "greater",   "lesser",   "less",      "less_equal", "equal",      "not_equal",  "select",
+    "and",        "or",        "xor",      "add_whole", "sub_whole",  "mul_whole",  "shift_left", "shift_right",
+    "bits_of",    "from_bits", "to_whole", "to_real",   "libm"};
 static_assert(code_names.size() == static_cast<size_t>(Code::Libm) + 1);
 
-constexpr std::array<const char*, region_count> region_names = {"parameters", "gradient", "state",
-                                                                "scratch",    "data",     "rows"};
+constexpr std::array region_names = {"parameters", "gradient", "state", "scratch", "data", "rows", "tables"};
 
 std::string to_string(const Routine& routine) {
   const auto name = [&](Register id) {
@@ -22,11 +21,15 @@ std::string to_string(const Routine& routine) {
     if (definition.code == Code::Real) return fmt::format("{}", definition.number);
     return definition.code == Code::Whole ? fmt::format("{:#x}", definition.count) : fmt::format("%{}", id);
   };
-  std::string text = fmt::format("  # {}\n", routine.comment);
+  std::string text;
   int depth = 1;
   for (Register id = 0; id < routine.code.size(); ++id) {
     const Instruction& line = routine.code[id];
     if (line.code == Code::Real || line.code == Code::Whole) continue;
+    if (line.code == Code::Comment) {
+      text += fmt::format("  # {}\n", line.comment);
+      continue;
+    }
     depth -= line.code == Code::End;
     text.append(size_t{2} * depth, ' ');
     depth += line.code == Code::Loop;

@@ -14,12 +14,13 @@ namespace netc {
 
 // The blocks of memory that a routine is given, in the order of its arguments. None overlaps another.
 enum class Region : uint8_t {
-  Parameters,  // weights, scaling figures and constant tables
+  Parameters,  // weights and scaling figures
   Gradient,    // laid out as the weights are
   State,       // likewise: a method's moments, or a tangent
   Scratch,     // one thread's own
   Data,        // the caller's rows: never read past the last cell
   Rows,        // 32-bit row numbers, one for each pattern of the tile
+  Tables,      // the module's own constants, and so not an argument
 };
 inline constexpr size_t region_count = 6;
 
@@ -34,6 +35,7 @@ struct Address {
 
 // clang-format off
 enum class Code : uint8_t {
+  Comment,    // `comment`, for whoever reads the printed form
   Loop,       // a scalar that counts from 0 to `count` − 1, up to the matching End
   Carry,      // right after a Loop: its operand in the first round, and what the End hands over in the others
   End,        // has one operand for each Carry
@@ -75,11 +77,10 @@ struct Instruction {
   double number = 0;
   Address address;
   std::vector<int> lanes;
-  std::string function;
+  std::string function, comment;
 };
 
 struct Routine {
-  std::string comment;
   std::vector<Instruction> code;
 };
 
@@ -93,6 +94,7 @@ struct Module {
   Target target;
   Precision precision = Precision::F32;
   std::vector<Entry> entries;
+  std::vector<double> tables;
 };
 
 std::string to_string(const Module& module);

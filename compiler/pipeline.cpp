@@ -1,0 +1,166 @@
+#include "compiler/pipeline.hpp"
+
+#include <cmath>
+
+#include "compiler/graph/arrays.hpp"
+#include "compiler/simplify/simplify.hpp"
+
+namespace netc {
+namespace {
+
+using Goal = Query::Goal;
+
+// The query's values, then the terms of the error if it needs them, then its variable.
+std::vector<NodeId> roots_of(const Network& network, const Query& query) {
+  std::vector<NodeId> roots = query.values;
+  if (query.goal == Goal::Values) return roots;
+  for (const Network::Term& term : network.terms) roots.push_back(term.node);
+  if (query.goal == Goal::Backpropagated) roots.push_back(query.variable);
+  return roots;
+}
+
+// Uniform in (0, 1), from the pattern's key, the stream and the element's place.
+Value noise(Graph& graph, const Node& site) {
+  const auto key = [&](uint32_t half) { return broadcast(graph.site({Role::Key, half}, {}), site.shape); };
+  Value bits = map(Op::Hash, {key(0), static_cast<double>(site.site.index)});
+  for (size_t axis = 0; axis < site.shape.size(); ++axis)
+    bits = map(Op::Hash, {bits, index_along(graph, site.shape, axis)});
+  return (map(Op::Floor, map(Op::Hash, {bits, key(1)}) / 2) + 0.5) * (2 / hash_range);
+}
+
+// Settles what the network leaves open, and drops the marks that no derivative needs, as they would hide patterns.
+Computation specialise(const Context& context, const Query& query) {
+  const Graph& from = context.network.graph;
+  const std::vector<NodeId> roots = roots_of(context.network, query);
+  std::set<NodeId> variables;
+  if (query.goal == Goal::Backpropagated) variables.insert(query.variable);
+  for (const NodeId id : ancestors(from, roots)) {
+    if (from.node(id).kind == Kind::Derivative) variables.insert(from.node(id).operands[1]);
+  }
+  return rewrite(from, roots, [&](Graph& to, NodeId old, const std::vector<Value>& operands) -> Value {
+    const Node& node = from.node(old);
+    if (node.kind == Kind::Mark && !variables.contains(old)) return operands[0];
+    if (node.kind != Kind::Site) return {};
+    if (node.site.role == Role::Training) return to.constant(query.training);
+    if (node.site.role == Role::Noise) return noise(to, node);
+    const bool absent = node.site.role == Role::Cells && !context.row.offsets[node.site.index];
+    return absent ? to.constant(NAN, node.shape) : Value{};
+  });
+}
+
+// Drops the nodes that only guide differentiation.
+Computation plain(const Computation& computation, bool one_pattern) {
+  return rewrite(computation, [&](Graph&, NodeId old, const std::vector<Value>& operands) {
+    const Node& node = computation.graph.node(old);
+    const bool idle = node.kind == Kind::Mark || node.is(Op::Stop) || node.is(Op::Shift) || node.is(Op::Stated) ||
+                      (one_pattern && node.kind == Kind::Total);
+    return idle ? operands[0] : Value{};
+  });
+}
+
+std::vector<Value> differentiate(const Context& context, const Query& query, Value error, Value variable) {
+  Graph& graph = *error.graph;
+  if (query.goal == Goal::Backpropagated) return {jacobian(error, variable, 0, query.mode)};
+
+  std::vector<Value> weights, results = {error};
+  for (const Weight& weight : context.network.signature.weights) {
+    weights.push_back(graph.site({Role::Weight, static_cast<uint32_t>(weights.size())}, weight.shape));
+  }
+  if (query.goal == Goal::Tangent) {
+    std::vector<Seed> seeds;
+    for (const Value w : weights) seeds.push_back({w, graph.site({Role::Tangent, w->site.index}, w.shape())});
+    return {error, push_forward(error, seeds)};
+  }
+
+  // A pattern that only fills a tile sends back 0 where a real one sends back 1.
+  const Value one = query.goal == Goal::Step ? graph.constant(1) : graph.site({Role::Live}, {});
+  const std::vector<Value> gradient = pull_back({error, one}, weights, Over::Batch);
+  for (size_t k = 0; k < weights.size(); ++k) {
+    if (query.goal == Goal::Gradient) {
+      graph.set_name(gradient[k].id, "∂" + context.network.signature.weights[k].name);
+      results.push_back(gradient[k]);
+      continue;
+    }
+    std::vector<Value> moments;
+    for (int j = 0; j < query.rule.moments(); ++j) {
+      moments.push_back(
+          graph.site({Role::Moment, static_cast<uint32_t>(k * query.rule.moments() + j)}, weights[k].shape()));
+    }
+    for (const Value next : update(query.rule, weights[k], gradient[k], moments)) results.push_back(next);
+  }
+  return results;
+}
+
+}  // namespace
+
+std::set<Site> sites_read(const Network& network, const Query& query) {
+  std::set<Site> read;
+  for (const NodeId id : ancestors(network.graph, roots_of(network, query))) {
+    if (network.graph.node(id).kind == Kind::Site) read.insert(network.graph.node(id).site);
+  }
+  return read;
+}
+
+Computation error_graph(const Context& context, const Query& query) {
+  // Stable forms are found with the error attached, to see log(sigmoid(z)) whole.
+  return expand_derivatives(find_lookups(stabilise(specialise(context, query))));
+}
+
+Computation gradient_graph(const Context& context, const Query& query) {
+  Computation computation = error_graph(context, query);
+  if (query.goal != Goal::Values) {
+    Graph& graph = computation.graph;
+    std::vector<NodeId>& roots = computation.roots;
+    Value error = graph.constant(0);
+    for (size_t k = 0; k < context.network.terms.size(); ++k) error = error + graph[roots[query.values.size() + k]];
+    graph.set_name(error.id, "E");
+    const std::vector<Value> results =
+        differentiate(context, query, error, roots.empty() ? Value{} : graph[roots.back()]);
+    roots.resize(query.values.size());
+    for (const Value result : results) roots.push_back(result.id);
+  }
+  return plain(computation, query.goal == Goal::Step);
+}
+
+Job job_for(const Context& context, const Query& query) {
+  const ParameterLayout& parameters = context.parameters;
+  Job job = {gradient_graph(context, query), context.target, context.precision, context.row, parameters.sites};
+  size_t root = query.values.size() + 1;
+  for (uint32_t k = 0; k < context.network.signature.weights.size(); ++k) {
+    if (query.goal == Goal::Gradient) job.results[root++] = parameters.beside_weight(k, Region::Gradient);
+    if (query.goal == Goal::Tangent) job.sites[{Role::Tangent, k}] = parameters.beside_weight(k, Region::State);
+    if (query.goal != Goal::Step) continue;
+    job.results[root++] = parameters.weight(k);
+    for (uint32_t j = 0; j < query.rule.moments(); ++j) {
+      job.results[root++] = job.sites[{Role::Moment, k * query.rule.moments() + j}] =
+          parameters.beside_weight(k, Region::State, j);
+    }
+  }
+  return job;
+}
+
+Job update_job(const Context& context, const UpdateRule& rule, int64_t shares) {
+  const ParameterLayout& parameters = context.parameters;
+  const int64_t length = std::max<int64_t>(parameters.share_length(shares), parameters.lanes);
+  Job job = {.target = context.target, .precision = context.precision};
+  Graph& graph = job.computation.graph;
+  const auto run_of = [&](Role role, uint32_t k, Region region) {
+    job.sites[{role, k}] = {region, parameters.weights_offset + k * parameters.size, {length, 1}, {1, length}, length};
+    return graph.site({role, k}, {length});
+  };
+
+  const Value weights = run_of(Role::Weight, 0, Region::Parameters);
+  Value gradient = graph.constant(0, {length});
+  for (uint32_t k = 0; k < shares; ++k) gradient = gradient + run_of(Role::Gradient, k, Region::Gradient);
+  std::vector<Value> moments;
+  for (uint32_t j = 0; j < rule.moments(); ++j) moments.push_back(run_of(Role::Moment, j, Region::State));
+
+  for (const Value next : update(rule, weights, gradient, moments)) {
+    const size_t root = job.computation.roots.size();
+    job.results[root] = job.sites[(root == 0 ? weights : moments[root - 1])->site];
+    job.computation.roots.push_back(next.id);
+  }
+  return job;
+}
+
+}  // namespace netc

@@ -1,0 +1,61 @@
+// The compiler's front door: from a network, and what is wanted of it, to machine code.
+#pragma once
+
+#include <set>
+
+#include "compiler/derive/derive.hpp"
+#include "compiler/elaborate/network.hpp"
+#include "compiler/llvm/jit.hpp"
+#include "compiler/parameters.hpp"
+#include "compiler/schedule/schedule.hpp"
+#include "compiler/update.hpp"
+
+namespace netc {
+
+// What one pass over the patterns computes. Its results are `values`, and then what the goal adds.
+struct Query {
+  enum class Goal {
+    Values,
+    Backpropagated,  // ∂E/∂variable for each pattern
+    Gradient,        // E for each pattern, and then ∂E/∂w for the batch, in Region::Gradient
+    Tangent,         // E for each pattern, and its slope in the direction that Region::State holds
+    Step,            // E for a batch of one pattern, and then the update, in place
+  };
+  Goal goal = Goal::Values;
+  std::vector<NodeId> values;
+  NodeId variable = 0;        // a Mark
+  Mode mode = Mode::Reverse;  // for Backpropagated
+  bool training = false;      // dropout is on
+  UpdateRule rule;
+};
+
+// What the code is made for.
+struct Context {
+  const Network& network;
+  Target target;
+  Precision precision;
+  const ParameterLayout& parameters;
+  RowLayout row;
+};
+
+std::set<Site> sites_read(const Network& network, const Query& query);
+
+// The stages, each of which starts with those before it.
+Computation error_graph(const Context& context, const Query& query);
+Computation gradient_graph(const Context& context, const Query& query);
+Job job_for(const Context& context, const Query& query);
+
+// Applies the rule to one of `shares` equal runs of the weights, from the sum of as many gradients.
+Job update_job(const Context& context, const UpdateRule& rule, int64_t shares);
+
+struct Program {
+  explicit Program(Schedule scheduled) : schedule(std::move(scheduled)), code(schedule.module) {
+    schedule.module.entries = {};
+  }
+  Function entry(Phase phase) const { return code.entry(static_cast<size_t>(phase)); }
+
+  Schedule schedule;
+  MachineCode code;
+};
+
+}  // namespace netc

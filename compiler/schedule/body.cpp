@@ -1,0 +1,142 @@
+#include "compiler/schedule/body.hpp"
+
+#include <algorithm>
+
+#include "compiler/loops/operations.hpp"
+
+namespace netc {
+
+std::vector<Point> Body::points(AxisSet axes) const {
+  std::vector<size_t> slowest_first = kernel_.tiling.order;
+  std::ranges::stable_sort(slowest_first, std::greater(), [&](size_t axis) { return kernel_.tiling.unroll[axis]; });
+  std::vector<Point> points = {Point(stretches_.size())};
+  for (const size_t axis : slowest_first) {
+    if (!contains(axes, axis)) continue;
+    const int step = axis == kernel_.tiling.lane_axis ? builder_.lanes() : 1;
+    for (Point& point : std::exchange(points, {})) {
+      for (; point[axis] < stretches_[axis].size; point[axis] += step) points.push_back(point);
+    }
+  }
+  return points;
+}
+
+int Body::lanes_at(const Point& point) const {
+  const std::optional<size_t> axis = kernel_.tiling.lane_axis;
+  return axis ? std::min<int64_t>(builder_.lanes(), stretches_[*axis].size - point[*axis]) : 1;
+}
+
+Vectors Body::values(TermId id, std::span<const Point> points) {
+  const Term& term = kernel_.terms[id];
+  std::vector<Point> keys(points.begin(), points.end()), missing;
+  for (Point& key : keys) {
+    for (size_t axis = 0; axis < key.size(); ++axis) key[axis] *= contains(term.axes, axis);
+    if (!known_.contains({id, key}) && std::ranges::find(missing, key) == missing.end()) missing.push_back(key);
+  }
+  if (!missing.empty()) {
+    for (const TermId operand : term.operands) values(operand, missing);
+    if (term.access.pick) values(*term.access.pick, missing);
+    const Vectors computed = builder_.interleave(missing.size(), [&](size_t k) { return compute(term, missing[k]); });
+    for (size_t k = 0; k < missing.size(); ++k) known_[{id, missing[k]}] = computed[k];
+  }
+  Vectors found;
+  for (const Point& key : keys) found.push_back(known_[{id, key}]);
+  return found;
+}
+
+Vector Body::compute(const Term& term, const Point& point) {
+  Vectors operands;
+  for (const TermId operand : term.operands) operands.push_back(value(operand, point));
+  switch (term.kind) {
+    case Term::Kind::Number: return builder_.real(term.number);
+    case Term::Kind::Load: return read(term.access, point);
+    case Term::Kind::Apply: return emit(term.op, operands);
+    case Term::Kind::Fma: return fma(operands[0], operands[1], operands[2]);
+    case Term::Kind::Index: {
+      const Vector first = builder_.add({.code = Code::Counter, .address = position(term.index, point)});
+      const int64_t step = kernel_.tiling.lane_axis ? term.index.strides[*kernel_.tiling.lane_axis] : 0;
+      return step == 0 ? first : first + builder_.add(Code::LaneIndex, {}) * static_cast<double>(step);
+    }
+  }
+  __builtin_unreachable();
+}
+
+Vector Body::inside(const Point& point, Vector x, Lanes other) {
+  const int count = lanes_at(point);
+  return count == builder_.lanes() ? x : select(builder_.add(Code::LaneIndex, {}) < count, x, other);
+}
+
+Address Body::position(const Affine& index, const Point& point) const {
+  Address at = {.offset = index.at(point)};
+  for (const size_t axis : kernel_.tiling.order) {
+    const auto& [counter, step, offset, size] = stretches_[axis];
+    at.offset += offset * index.strides[axis];
+    if (counter && index.strides[axis] != 0) at.terms.emplace_back(*counter, step * index.strides[axis]);
+  }
+  return at;
+}
+
+bool Body::picks_by_lane(const Access& access) const {
+  return access.pick && kernel_.tiling.lane_axis &&
+         contains(kernel_.terms[*access.pick].axes, *kernel_.tiling.lane_axis);
+}
+
+Address Body::address(const Access& access, const Point& point) {
+  const Layout& layout = plan_.layout(access);
+  std::vector<int64_t> strides = layout.strides;
+  const int64_t row_stride = layout.region == Region::Data ? std::exchange(strides.back(), 0) : 0;
+  Address at = position(flat_index(access.index, strides, point.size()), point);
+  at.region = layout.region;
+  at.offset += layout.offset;
+  if (layout.region == Region::Data) {
+    Address row = position(access.index.back(), point);
+    row.region = Region::Rows;
+    at.terms.insert(at.terms.begin(), {builder_.add({.code = Code::Row, .address = row}).id, row_stride});
+  }
+  if (access.pick && !picks_by_lane(access)) {
+    at.terms.emplace_back(builder_.add(Code::FirstLane, {value(*access.pick, point)}).id, plan_.pick_stride(access));
+  }
+  return at;
+}
+
+// Every region but the caller's data has a vector to spare at its end, so a short load can take a whole one.
+Vector Body::load(const Address& from, int count) {
+  if (count == 1) return builder_.broadcast(from);
+  return builder_.load(from, from.region == Region::Data ? count : builder_.lanes());
+}
+
+Vector Body::read(const Access& access, const Point& point) {
+  const Address from = address(access, point);
+  const std::optional<size_t> axis = kernel_.tiling.lane_axis;
+  if (!axis || !plan_.gathers(kernel_, access, *axis)) {
+    return load(from, axis && plan_.stride(access, *axis) == 1 ? lanes_at(point) : 1);
+  }
+  const auto scaled = [&](Vector x, int64_t stride) {
+    return emit(Code::MulWhole, {emit(Code::ToWhole, {x}), builder_.whole(stride)});
+  };
+  Vector offsets = scaled(builder_.add(Code::LaneIndex, {}), plan_.stride(access, *axis));
+  if (picks_by_lane(access))
+    offsets = emit(Code::AddWhole, {offsets, scaled(value(*access.pick, point), plan_.pick_stride(access))});
+  return builder_.add({.code = Code::Gather, .operands = {offsets.id}, .count = lanes_at(point), .address = from});
+}
+
+void Body::store(const Store& store, const Address& to, Vector x, int count) {
+  if (!store.fresh) x = emit(store.combine, Vectors{load(to, count), x});
+  builder_.store(to, x, count);
+}
+
+bool Body::ends_in_padding(const Access& access) const {
+  const Layout& layout = plan_.layout(access);
+  const std::optional<size_t> axis = kernel_.tiling.lane_axis, padded = layout.padded_axis;
+  return axis && padded && access.index[*padded] == Affine::along(*axis, stretches_.size()) &&
+         kernel_.extents[*axis] == layout.shape[*padded];
+}
+
+// A whole vector reaches the next load sooner than a part of one. The padding of weights and of what is laid out
+// like them stays 0, so that update rules can run over it.
+void Body::store(const Store& store, const Point& point, Vector x) {
+  const Address to = address(store.access, point);
+  if (!ends_in_padding(store.access)) return this->store(store, to, x, lanes_at(point));
+  this->store(store, to, to.region == Region::Scratch ? x : inside(point, x, 0), builder_.lanes());
+}
+
+}  // namespace netc

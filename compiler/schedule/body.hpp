@@ -1,0 +1,52 @@
+// The innermost body of a kernel: its terms, loads and stores at the points of one register tile.
+#pragma once
+
+#include "compiler/loops/builder.hpp"
+#include "compiler/schedule/plan.hpp"
+
+namespace netc {
+
+// The stretch of one loop that a body covers: `size` points from offset + step · counter.
+struct Stretch {
+  std::optional<Register> counter;
+  int64_t step = 0, offset = 0, size = 1;
+};
+
+using Point = std::vector<int64_t>;  // from the start of each stretch; on the lane axis, that of the first lane
+
+class Body {
+ public:
+  Body(Builder& builder, const Plan& plan, const Kernel& kernel, std::vector<Stretch> stretches)
+      : builder_(builder), plan_(plan), kernel_(kernel), stretches_(std::move(stretches)) {}
+
+  // The points that differ along these loops. The most unrolled loop changes slowest, so that few operands are held.
+  std::vector<Point> points(AxisSet axes) const;
+  int lanes_at(const Point& point) const;
+
+  // Each is computed once for all the points that it does not tell apart.
+  Vectors values(TermId id, std::span<const Point> points);
+  Vector value(TermId id, const Point& point) { return values(id, {&point, 1})[0]; }
+
+  // `x` in the lanes that lie inside the loop, and `other` in the rest.
+  Vector inside(const Point& point, Vector x, Lanes other);
+
+  Address address(const Access& access, const Point& point);
+  Vector load(const Address& from, int count);
+  void store(const Store& store, const Address& to, Vector x, int count);
+  void store(const Store& store, const Point& point, Vector x);
+
+ private:
+  Address position(const Affine& index, const Point& point) const;
+  Vector compute(const Term& term, const Point& point);
+  Vector read(const Access& access, const Point& point);
+  bool picks_by_lane(const Access& access) const;
+  bool ends_in_padding(const Access& access) const;
+
+  Builder& builder_;
+  const Plan& plan_;
+  const Kernel& kernel_;
+  std::vector<Stretch> stretches_;
+  std::map<std::pair<TermId, Point>, Vector> known_;
+};
+
+}  // namespace netc

@@ -1,0 +1,117 @@
+// Chooses the loop that each kernel's lanes run along, and transposes the operands that lie across it.
+#include <algorithm>
+#include <set>
+
+#include "compiler/schedule/plan.hpp"
+
+namespace netc {
+namespace {
+
+class LaneChoice {
+ public:
+  explicit LaneChoice(Plan& plan) : plan_(plan) {}
+
+  void run() {
+    for (Kernel& kernel : std::exchange(plan_.kernels, {})) {
+      if (!kernel.source_axis) {
+        Option best = cheapest(kernel);
+        for (auto& [buffer, transposition] : best.transpositions) {
+          made_.insert(buffer);
+          plan_.kernels.push_back(std::move(transposition));
+        }
+        kernel = std::move(best.kernel);
+      }
+      plan_.kernels.push_back(std::move(kernel));
+    }
+  }
+
+ private:
+  struct Option {
+    Kernel kernel;
+    std::map<BufferId, Kernel> transpositions;  // by the copy that each fills
+    double cycles = 0;
+  };
+
+  bool possible(const Kernel& kernel, size_t axis) const {
+    bool possible = kernel.extents[axis] > 1;
+    kernel.for_each_load([&](const Access& load) {
+      possible &= axis != kernel.pattern_axis() || plan_.layout(load).region != Region::Data;  // rows lie anywhere
+    });
+    for (const auto& [access, value, combine, fresh] : kernel.stores) {
+      const bool scattered = access.pick && contains(kernel.terms[*access.pick].axes, axis);
+      possible &= contains(kernel.reduced, axis) || (plan_.stride(access, axis) == 1 && !scattered);
+    }
+    return possible;
+  }
+
+  Option cheapest(const Kernel& kernel) {
+    const size_t patterns = kernel.pattern_axis();
+    if (plan_.tile.lanes == LanesAre::Patterns && !contains(kernel.reduced, patterns) && possible(kernel, patterns)) {
+      return with_lanes(kernel, patterns);
+    }
+    Option best = {kernel};
+    best.kernel.tiling = choose_tiling(plan_, kernel, std::nullopt);
+    best.cycles = best.kernel.tiling.cycles;
+    for (size_t axis = 0; axis <= patterns; ++axis) {
+      if (!possible(kernel, axis)) continue;
+      if (Option option = with_lanes(kernel, axis); option.cycles <= best.cycles) best = std::move(option);
+    }
+    return best;
+  }
+
+  Option with_lanes(const Kernel& kernel, size_t axis) {
+    Option option = {kernel};
+    for (Term& term : option.kernel.terms) {
+      if (term.kind == Term::Kind::Load) transpose_if_better(option, term, axis);
+    }
+    option.kernel.tiling = choose_tiling(plan_, option.kernel, axis);
+    option.cycles += option.kernel.tiling.cycles;
+    return option;
+  }
+
+  void transpose_if_better(Option& option, Term& load, size_t axis) {
+    Access& access = load.access;
+    const int64_t stride = plan_.stride(access, axis);
+    const auto moves = [&](const Affine& index) { return index.strides[axis] != 0; };
+    if (stride == 0 || stride == 1 || std::ranges::count_if(access.index, moves) != 1) return;
+    const size_t wanted = std::ranges::find_if(access.index, moves) - access.index.begin();
+    if (access.index[wanted].strides[axis] != 1) return;
+
+    const Buffer source = plan_.buffers[access.buffer];
+    const Layout& layout = source.layout;
+    size_t contiguous = 0;
+    while (contiguous < layout.shape.size() && (layout.strides[contiguous] != 1 || layout.shape[contiguous] == 1))
+      ++contiguous;
+    if (contiguous == layout.shape.size()) return;
+
+    const auto [copy, first] = copies_.try_emplace({access.buffer, wanted});
+    if (first) copy->second = plan_.add({source.name + "'", Layout::of(layout.shape, plan_.lanes(), wanted)});
+    if (!made_.contains(copy->second) && !option.transpositions.contains(copy->second)) {
+      Kernel transposition = plan_.transposition(option.kernel.phase, access.buffer, contiguous, copy->second, wanted);
+      double gathering = 1;  // about a cycle for each element
+      for (size_t loop = 0; loop < option.kernel.extents.size(); ++loop) {
+        if (contains(load.axes, loop)) gathering *= static_cast<double>(option.kernel.extents[loop]);
+      }
+      if (transposition.tiling.cycles > 2 * gathering) return;
+      option.cycles += transposition.tiling.cycles;
+      option.transpositions.emplace(copy->second, std::move(transposition));
+    }
+    access.buffer = copy->second;
+  }
+
+  Plan& plan_;
+  std::map<std::pair<BufferId, size_t>, BufferId> copies_;  // by source and contiguous axis
+  std::set<BufferId> made_;
+};
+
+}  // namespace
+
+void choose_lanes(Plan& plan) {
+  constexpr int ample_code = 2000;
+  int code = 0;
+  for (const Kernel& kernel : plan.kernels) code += kernel.cost();
+  plan.terse = code > ample_code;
+  LaneChoice(plan).run();
+}
+
+}  // namespace netc

@@ -1,0 +1,120 @@
+// The scheduler's own form: buffers, and the kernels that fill them. Each step of scheduling refines one Plan.
+#pragma once
+
+#include "compiler/schedule/schedule.hpp"
+
+namespace netc {
+
+using BufferId = uint32_t;
+using TermId = uint32_t;
+using AxisSet = uint64_t;  // one bit for each loop of a kernel
+
+constexpr bool contains(AxisSet axes, size_t axis) { return (axes >> axis & 1) != 0; }
+
+struct Buffer {
+  std::string name;
+  Layout layout;
+  bool placed = false;  // it has its offset
+  bool kept = false;    // the caller reads or writes it
+};
+
+struct Access {
+  BufferId buffer = 0;
+  IndexMap index;
+  std::optional<TermId> pick;       // a whole number, known only at run time,
+  std::vector<int64_t> pick_steps;  // and how many times it is added to each index
+  bool operator==(const Access&) const = default;
+};
+
+// A scalar at one point of a kernel's loops.
+struct Term {
+  enum class Kind : uint8_t { Number, Index, Load, Apply, Fma };
+  Kind kind = Kind::Number;
+  Op op = Op::Neg;
+  std::vector<TermId> operands;
+  double number = 0;
+  Affine index;
+  Access access;
+  AxisSet axes = 0;  // the loops along which it changes
+  bool operator==(const Term&) const = default;
+};
+
+// Combines `value` over the kernel's reduced loops, and then with what the buffer holds, unless that is `fresh`.
+struct Store {
+  Access access;
+  TermId value = 0;
+  Op combine = Op::Add;
+  bool fresh = true;
+};
+
+// How a kernel's loops are laid over the registers.
+struct Tiling {
+  std::optional<size_t> lane_axis;
+  std::vector<int64_t> unroll;  // by loop: points, or vectors, per round
+  std::vector<size_t> order;    // outermost first; reduced loops come last
+  int64_t chains = 1;           // accumulators for each result, so that additions overlap
+  bool straight = false;        // written out with no loops
+  double cycles = 0;
+};
+
+// A nest of loops. The last runs over patterns, and only that one may have a single round.
+struct Kernel {
+  Phase phase = Phase::Tile;
+  Shape extents;
+  AxisSet reduced = 0;
+  std::vector<Term> terms;  // operands first
+  std::vector<Store> stores;
+  Tiling tiling;
+  // Of a kernel that only copies a buffer into another layout: the loop along which the source is contiguous.
+  std::optional<size_t> source_axis;
+
+  size_t pattern_axis() const { return extents.size() - 1; }
+  TermId add(Term term);  // or finds its equal
+  AxisSet axes_of(const Access& access) const;
+  int cost() const;  // about how many instructions one point takes
+  // If the store sums nothing but products, the terms whose first two operands are the factors.
+  std::vector<TermId> products(const Store& store) const;
+
+  template <class Visit>
+  void for_each_load(Visit visit) const {
+    for (const Term& term : terms) {
+      if (term.kind == Term::Kind::Load) visit(term.access);
+    }
+  }
+};
+
+struct Plan {
+  Target target;
+  Precision precision = Precision::F32;
+  Tile tile;
+  std::vector<Buffer> buffers;
+  std::vector<Kernel> kernels;  // in the order that they run
+  std::map<Site, BufferId> sites;
+  std::vector<BufferId> results;
+  std::vector<double> tables;
+  int64_t scratch_size = 0;
+  bool terse = false;  // there is so much code that compile time counts for more than unrolling
+
+  int lanes() const { return target.lanes(precision); }
+  BufferId add(Buffer buffer);
+  const Layout& layout(const Access& access) const { return buffers[access.buffer].layout; }
+  // How far the access moves in memory from one round of a loop to the next, picks aside.
+  int64_t stride(const Access& access, size_t axis) const;
+  int64_t pick_stride(const Access& access) const;
+  // Whether the elements that a load takes along that loop lie apart.
+  bool gathers(const Kernel& kernel, const Access& load, size_t axis) const;
+  // A kernel that copies between two layouts of one array, each contiguous along the given axis.
+  Kernel transposition(Phase phase, BufferId from, size_t from_axis, BufferId to, size_t to_axis) const;
+};
+
+// The steps, in order.
+Plan lower(const Job& job, Tile tile);
+void fuse(Plan& plan);
+void choose_lanes(Plan& plan);
+void allocate(Plan& plan);
+Module generate(const Plan& plan);
+
+// The fastest way found to run a kernel with its lanes along that loop.
+Tiling choose_tiling(const Plan& plan, const Kernel& kernel, std::optional<size_t> lane_axis);
+
+}  // namespace netc

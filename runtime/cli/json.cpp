@@ -1,0 +1,73 @@
+#include "runtime/cli/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace netc::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string line(const Json& json) { return json.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n"; }
+
+Json nested(std::span<const int64_t> shape, std::span<const double> elements) {
+  if (shape.empty()) return elements[0];
+  Json list = Json::array();
+  const size_t each = elements.size() / shape[0];
+  for (int64_t k = 0; k < shape[0]; ++k) list.push_back(nested(shape.subspan(1), elements.subspan(k * each, each)));
+  return list;
+}
+
+Json figures(const Evaluation& evaluation) {
+  Json terms = Json::object(), outputs = Json::object();
+  for (const auto& [name, error] : evaluation.terms) terms[name] = error;
+  for (const Evaluation::Fit& fit : evaluation.outputs) {
+    outputs[fit.name] = fit.is_class ? Json{{"accuracy", fit.accuracy}} : Json{{"rmse", fit.rmse}, {"r2", fit.r2}};
+  }
+  return {{"error", evaluation.error}, {"patterns", evaluation.patterns}, {"terms", terms}, {"outputs", outputs}};
+}
+
+}  // namespace
+
+std::string to_json(const Training& training) {
+  Json json = figures(training.training);
+  json.update({{"epochs", training.epochs},
+               {"stopped", training.stopped},
+               {"compile_seconds", training.compile_seconds},
+               {"train_seconds", training.train_seconds}});
+  if (training.validation)
+    json.update({{"validation", figures(*training.validation)}, {"best_epoch", training.best_epoch}});
+  return line(json);
+}
+
+std::string to_json(const Evaluation& evaluation) { return line(figures(evaluation)); }
+
+std::string to_json(const Signature& signature, const Gradient& gradient) {
+  Json by_name = Json::object();
+  for (size_t k = 0; k < signature.weights.size(); ++k) {
+    by_name[signature.weights[k].name] = nested(signature.weights[k].shape, gradient.by_weight[k]);
+  }
+  return line({{"error", gradient.error}, {"gradient", std::move(by_name)}});
+}
+
+std::string to_json(const Network& network, std::span<const SlopeCheck> checks) {
+  nlohmann::json values = nlohmann::json::object();  // which finds a key without a search
+  Json weights = Json::object();
+  for (const auto& [name, node] : network.values) values[name] = network.graph.node(node).shape;
+  for (size_t k = 0; k < checks.size(); ++k) {
+    const SlopeCheck& check = checks[k];
+    weights[check.weight] = {{"shape", network.signature.weights[k].shape},
+                             {"reverse", check.reverse},
+                             {"forward", check.forward},
+                             {"differences", check.differences.value_or(NAN)},
+                             {"agree", check.verdict == SlopeCheck::Verdict::Agree}};
+  }
+  return line({{"values", values}, {"weights", weights}});
+}
+
+std::string to_json(std::span<const Tensor> arrays) {
+  Json json = Json::object();
+  for (const Tensor& array : arrays) json[array.name] = nested(array.shape, array.elements);
+  return line(json);
+}
+
+}  // namespace netc::cli

@@ -1,0 +1,14 @@
+// Results as one line of JSON. A number that is not finite is null.
+#pragma once
+
+#include "runtime/model/model.hpp"
+
+namespace netc::cli {
+
+std::string to_json(const Training& training);
+std::string to_json(const Evaluation& evaluation);
+std::string to_json(const Signature& signature, const Gradient& gradient);
+std::string to_json(const Network& network, std::span<const SlopeCheck> checks);
+std::string to_json(std::span<const Tensor> arrays);
+
+}  // namespace netc::cli

@@ -1,0 +1,163 @@
+// Opens and saves models.
+#include "runtime/model/model.hpp"
+
+#include <filesystem>
+#include <fstream>
+
+#include "compiler/elaborate/elaborate.hpp"
+#include "compiler/graph/print.hpp"
+#include "grammar/limits.hpp"
+
+namespace netc {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A safetensors file starts with the length of its header, whose high bytes are zeros. No text does.
+bool is_saved_model(const fs::path& path) {
+  std::array<char, 9> start = {};
+  return path.extension() == ".safetensors" ||
+         (fs::is_regular_file(path) && std::ifstream(path, std::ios::binary).read(start.data(), start.size()) &&
+          start[6] == 0 && start[7] == 0 && start[8] == '{');
+}
+
+Sources sources_of(const SavedModel& saved, const std::string& path) {
+  if (!saved.metadata) {
+    fail(
+        "{}: error: this file holds weights but no model\n  hint: name the .net file, and give this one with --weights",
+        printable(path));
+  }
+  const ModelMetadata& model = *saved.metadata;
+  return {{model.source_name, model.source}, model.standard_library, model.imports, model.defines};
+}
+
+// All that decides what a network computes. Comments, layout and settings leave it the same.
+std::string essence(const Network& network) {
+  std::string text = to_string(rewrite(network.graph, evaluation_query(network).values));
+  for (const Field& field : network.signature.fields) {
+    text += fmt::format("{} {} {} {}\n", field.name, field.scaled, field.classes, fmt::join(field.labels, "\n"));
+  }
+  return text;
+}
+
+Elements starting_weights(const Weight& weight, Random random) {
+  Elements elements(size_of(weight.shape));
+  for (size_t k = 0; k < elements.size(); ++k) {
+    if (const auto* fixed = std::get_if<Weight::Fixed>(&weight.start)) {
+      elements[k] = fixed->elements[k % fixed->elements.size()];
+    } else if (const auto* uniform = std::get_if<Weight::Uniform>(&weight.start)) {
+      elements[k] = std::lerp(uniform->low, uniform->high, random.uniform());
+    } else {
+      const auto& [mean, deviation] = std::get<Weight::Normal>(weight.start);
+      elements[k] = mean + deviation * random.normal();
+    }
+  }
+  return elements;
+}
+
+}  // namespace
+
+Model Model::compile(Sources sources, const ImportReader& read, std::optional<std::string> folder) {
+  Model model;
+  model.network_ = elaborate(sources, read);
+  model.sources_ = std::move(sources);
+  model.folder_ = std::move(folder);
+  model.codings_.resize(model.signature().fields.size());
+  model.settings();  // finds the faults in its train blocks
+  return model;
+}
+
+Model Model::open(const std::string& path, const Defines& defines) {
+  std::vector<std::string> files = {path};
+  std::optional<Model> model;
+  if (is_saved_model(path)) {
+    SavedModel saved = load_model(path);
+    Sources sources = sources_of(saved, path);
+    for (const auto& [name, value] : defines) sources.defines[name] = value;
+    model = compile(std::move(sources));
+    model->precision_ = saved.precision;
+    model->adopt(std::move(saved), path);
+  } else {
+    const fs::path folder = fs::path(path).parent_path();
+    const auto read = [&](const std::string& key) -> std::optional<std::string> {
+      if (std::error_code problem; !fs::is_regular_file(folder / key, problem)) return std::nullopt;
+      return read_file(files.emplace_back((folder / key).string()), limits::source_bytes);
+    };
+    model = compile({.main = {path, read_file(path, limits::source_bytes)}, .defines = defines}, read, folder.string());
+  }
+  model->files_read_ = std::move(files);
+  return std::move(*model);
+}
+
+Settings Model::settings(const Overrides& overrides) const {
+  Settings settings = resolve_settings(signature(), folder_.value_or(""), overrides);
+  if (!folder_ && !overrides.contains("data")) settings.data.clear();
+  if (!folder_ && has_weights() && !overrides.contains("precision")) settings.precision.reset();
+  settings.precision = settings.precision.value_or(precision_);
+  return settings;
+}
+
+Weights Model::weights(uint64_t seed) const {
+  if (weights_) return *weights_;
+  double count = 0;
+  for (const Weight& weight : signature().weights) count += static_cast<double>(size_of(weight.shape));
+  require_memory(count * sizeof(double), "the weights");
+  Weights weights;
+  for (const Weight& weight : signature().weights)
+    weights.push_back(starting_weights(weight, {seed, Random::Use::Weights, weights.size()}));
+  return weights;
+}
+
+void Model::adopt(SavedModel saved, const std::string& path) {
+  weights_ = match_weights(std::move(saved.tensors), signature().weights, path);
+  for (size_t k = 0; saved.metadata && k < codings_.size(); ++k) {
+    codings_[k] = saved.metadata->codings[signature().fields[k].name];
+  }
+}
+
+void Model::load_weights(const std::string& path) {
+  adopt(load_model(path), path);
+  files_read_.push_back(path);
+}
+
+void Model::load_trained(const std::string& path) {
+  const std::string source = printable(sources_.main.name);
+  if (std::error_code problem; !fs::exists(path, problem)) {
+    fail("{}: error: the model is not trained: there is no {}\n  hint: run `netc train {}` first, or give --weights",
+         source, quote(path), source);
+  }
+  SavedModel saved = load_model(path);
+  Sources sources = sources_of(saved, path);
+  if (essence(elaborate(sources)) != essence(network_)) {
+    fail("{}: error: {} was trained with a different network{}\n  hint: train again, or name that file as the model",
+         source, quote(path), sources.defines == sources_.defines ? "" : ", or other -D values");
+  }
+  precision_ = saved.precision;
+  adopt(std::move(saved), path);
+}
+
+void Model::save(const std::string& path) const {
+  SavedModel saved = {.precision = precision_};
+  // The folders on the way to the source are nobody else's business.
+  saved.metadata = {fs::path(sources_.main.name).filename().string(), sources_.main.text, sources_.library,
+                    sources_.imports, sources_.defines};
+  for (size_t k = 0; k < codings_.size(); ++k) saved.metadata->codings[signature().fields[k].name] = codings_[k];
+  for (Elements& elements : weights(settings().seed)) {
+    const Weight& weight = signature().weights[saved.tensors.size()];
+    saved.tensors.push_back({weight.name, weight.shape, std::move(elements)});
+  }
+  save_model(path, saved);
+}
+
+NodeId Model::find_value(const std::string& name) const {
+  std::vector<std::string> names;
+  for (const Network::Named& value : network_.values) {
+    if (value.name == name) return value.node;
+    names.push_back(value.name);
+  }
+  const auto near = nearest_name(name, names);
+  fail("{}: error: there is no top-level input or value named {}{}", printable(sources_.main.name), quote(name),
+       near ? fmt::format("\n  hint: did you mean `{}`?", *near) : "");
+}
+
+}  // namespace netc

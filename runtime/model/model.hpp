@@ -1,0 +1,101 @@
+// The library's front door: a model, and all that can be done with one. Faults are thrown as Error.
+#pragma once
+
+#include "compiler/elaborate/sources.hpp"
+#include "runtime/store/saved_model.hpp"
+#include "runtime/train/train.hpp"
+
+namespace netc {
+
+using Defines = std::map<std::string, std::string>;
+
+// Told of each data set once it has been read.
+using DataCallback = std::function<void(const Dataset&)>;
+
+// Takes a result with one row for each row of the data.
+class TableSink {
+ public:
+  struct Column {
+    std::string name;
+    const Coding* labels = nullptr;  // if its cells are the indices of classes
+    Precision precision = Precision::F64;
+  };
+
+  virtual ~TableSink() = default;
+  virtual void start(std::vector<Column> columns) = 0;
+  virtual void row(std::span<const double> cells) = 0;  // none, for a row that was left out
+};
+
+struct Gradient {
+  double error = 0;
+  Weights by_weight;
+};
+
+// The slope of E in one random direction of one weight, found in each way.
+struct SlopeCheck {
+  std::string weight;
+  double reverse = 0, forward = 0;
+  std::optional<double> differences;  // none where `stop` or a stated derivative makes them differ
+  enum class Verdict { Agree, Differ, NotFinite } verdict = Verdict::Agree;
+};
+
+enum class Stage { Network, Error, Gradient, Loops, Llvm, Assembly };
+
+class Model {
+ public:
+  // Paths in the model's settings are relative to `folder`. With none they are not followed.
+  static Model compile(Sources sources, const ImportReader& read = {}, std::optional<std::string> folder = {});
+  // A .net file, or a saved model.
+  static Model open(const std::string& path, const Defines& defines = {});
+
+  const Network& network() const { return network_; }
+  const Signature& signature() const { return network_.signature; }
+  const std::vector<std::string>& files_read() const { return files_read_; }
+  Settings settings(const Overrides& overrides = {}) const;
+
+  // Until it is trained or given weights, a model uses its starting weights.
+  bool has_weights() const { return weights_.has_value(); }
+  Weights weights(uint64_t seed) const;
+  // Also takes the file's labels and scaling figures, if it has any.
+  void load_weights(const std::string& path);
+  // The same, from a model that must have been trained with this very network.
+  void load_trained(const std::string& path);
+  void save(const std::string& path) const;
+
+  // These read the file that `settings.data` names. A failed run leaves the model as it was.
+  Training train(Settings settings, const DataCallback& on_data = {}, const EpochCallback& on_epoch = {});
+  Evaluation evaluate(const Settings& settings, const DataCallback& on_data = {}) const;
+  Gradient gradient(const Settings& settings, const DataCallback& on_data = {}) const;
+  // The outputs, or else the top-level values with these names.
+  void predict(const Settings& settings, std::span<const std::string> names, TableSink& sink,
+               const DataCallback& on_data = {}) const;
+  // ∂E/∂name for each row, in the model's units.
+  void backpropagate(const Settings& settings, const std::string& name, TableSink& sink,
+                     const DataCallback& on_data = {}) const;
+  // In f64, on the first rows of the data, or on made-up patterns if there are none.
+  std::vector<SlopeCheck> check(Settings settings, const DataCallback& on_data = {}) const;
+
+  // The top-level values that depend only on the weights.
+  std::vector<std::pair<Network::Named, Elements>> fixed_values(uint64_t seed) const;
+  // A stage of the compiler's work on the training step.
+  std::string show(const Settings& settings, Stage stage) const;
+
+ private:
+  enum class Purpose { Training, Evaluating, Other };
+
+  Model() = default;
+  void adopt(SavedModel saved, const std::string& path);
+  NodeId find_value(const std::string& name) const;
+  Dataset read_data(const Settings& settings, const Query& query, Purpose purpose, const DataCallback& on_data) const;
+  Setup set_up(const Settings& settings, Dataset data) const;
+
+  Sources sources_;
+  Network network_;
+  std::optional<std::string> folder_;
+  std::vector<std::string> files_read_;
+  std::optional<Weights> weights_;
+  Precision precision_ = Precision::F32;  // unless a setting says otherwise
+  std::vector<Coding> codings_;           // by field
+};
+
+}  // namespace netc

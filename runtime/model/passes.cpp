@@ -1,0 +1,93 @@
+// Reads data for a model, and trains, evaluates and differentiates on it.
+#include "runtime/model/model.hpp"
+#include "runtime/run/gradient.hpp"
+
+namespace netc {
+namespace {
+
+constexpr int64_t patterns_without_data = 1024;
+
+// A model whose inputs are all drawn runs on one row of nothing.
+Dataset no_data(const DataRequest& request) {
+  return {.layout = {request.fields, std::vector<bool>(request.fields.size())},
+          .precision = request.precision,
+          .rows = 1,
+          .codings = request.known,
+          .training = {0},
+          .report = {std::vector<std::string>(request.fields.size())}};
+}
+
+}  // namespace
+
+Dataset Model::read_data(const Settings& settings, const Query& query, Purpose purpose,
+                         const DataCallback& on_data) const {
+  const std::vector<Field>& fields = signature().fields;
+  const bool training = purpose == Purpose::Training;
+  DataRequest request = {settings.data,       fields,   std::vector(fields.size(), Need::Unused), training,
+                         *settings.precision, codings_, training ? settings.validation : 0,       settings.seed};
+  const std::set<Site> read = sites_read(network_, query);
+  for (uint32_t k = 0; k < fields.size(); ++k) {
+    const Field& field = fields[k];
+    Coding& known = request.known[k];
+    if (training) known.columns = {}, known.positions = {};  // new data are bound afresh
+    const auto is_asked = [&](const Network::Output& output) {
+      return output.field == k && std::ranges::count(query.values, output.node) > 0;
+    };
+    const bool shown = std::ranges::any_of(network_.outputs, is_asked);
+    const bool lacks_figures = field.scaled && known.mean.empty();
+    const bool lacks_labels = field.classes > 0 && field.labels.empty() && known.labels.empty() && !known.numbered;
+
+    if (field.drawn) {
+      request.needs[k] = training || !read.contains({Role::Cells, k}) ? Need::Unused : Need::Optional;
+    } else if (read.contains({Role::Cells, k}) ||
+               (lacks_figures && (shown || read.contains({Role::Mean, k}) || read.contains({Role::Deviation, k})))) {
+      request.needs[k] = Need::Needed;
+    } else if (shown && (lacks_labels || purpose == Purpose::Evaluating)) {
+      request.needs[k] = Need::Optional;
+    }
+  }
+
+  if (settings.data.empty() && std::ranges::count(request.needs, Need::Needed) > 0) {
+    fail("{}: error: the model needs data\n  hint: name a file after the model, or write `train {{ data = \"FILE\" }}`",
+         printable(sources_.main.name));
+  }
+  Dataset data = settings.data.empty() ? no_data(request) : load_dataset(request);
+  if (on_data) on_data(data);
+  return data;
+}
+
+Setup Model::set_up(const Settings& settings, Dataset data) const {
+  return {network_, find_target(settings.cpu), weights(settings.seed), std::move(data)};
+}
+
+Training Model::train(Settings settings, const DataCallback& on_data, const EpochCallback& on_epoch) {
+  if (signature().weights.empty()) fail("{}: error: the model has no weights to train", printable(sources_.main.name));
+  if (settings.data.empty()) settings.patterns = settings.patterns.value_or(patterns_without_data);
+  Setup setup = set_up(settings, read_data(settings, evaluation_query(network_), Purpose::Training, on_data));
+  if (settings.validation > 0 && settings.data.empty())
+    fail("{}: error: `validation` needs data to hold rows out of", printable(sources_.main.name));
+  Training result = netc::train(setup, settings, on_epoch);
+  weights_ = setup.unpack(setup.parameters);
+  codings_ = setup.data.codings;
+  precision_ = setup.data.precision;
+  return result;
+}
+
+Evaluation Model::evaluate(const Settings& settings, const DataCallback& on_data) const {
+  const Setup setup = set_up(settings, read_data(settings, evaluation_query(network_), Purpose::Evaluating, on_data));
+  const Batch all = setup.all_patterns(settings.seed);
+  if (all.size() == 0) fail("{}: error: no row has all the inputs", printable(settings.data));
+  return EvaluationPass(setup, all.size(), settings.threads).evaluate(setup.data, all, EvaluationPass::Terms::All);
+}
+
+Gradient Model::gradient(const Settings& settings, const DataCallback& on_data) const {
+  const Setup setup = set_up(settings, read_data(settings, {.goal = Query::Goal::Gradient}, Purpose::Other, on_data));
+  const Batch all = setup.all_patterns(settings.seed);
+  if (all.size() == 0) fail("{}: error: no row has all the inputs", printable(settings.data));
+  GradientPass pass(setup, {.mode = settings.mode, .batch = all.size(), .threads = settings.threads});
+  const FlushDenormals flush;
+  const double error = pass.run(all);
+  return {error, pass.gradient()};
+}
+
+}  // namespace netc

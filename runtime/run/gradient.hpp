@@ -1,0 +1,48 @@
+// E and ∂E/∂w for a batch, by either mode, split between threads.
+#pragma once
+
+#include "runtime/run/setup.hpp"
+#include "runtime/run/team.hpp"
+
+namespace netc {
+
+class GradientPass {
+ public:
+  struct Options {
+    Mode mode = Mode::Reverse;
+    bool training = false;
+    int64_t batch = 1;  // the most that run() is given
+    int threads = 0;
+  };
+
+  GradientPass(const Setup& setup, Options options);
+
+  // Returns E. Each share's part of the gradient is left in block(), one after another.
+  double run(Batch batch);
+  Weights gradient() const;
+
+  const Reals& block() const { return block_; }
+  Team& team() { return team_; }
+
+ private:
+  struct Share {
+    Runner runner;
+    Reals tangent;
+    std::vector<double> totals;  // of a batch too long to add up in f32
+    double error = 0;
+  };
+
+  GradientPass(const Setup& setup, Mode mode, SharedProgram scheduled);
+  double run_once(int share, Batch batch);
+  void run_backwards(int share, Batch batch);
+  void run_forwards(int share, Batch batch);
+
+  const Setup& setup_;
+  Mode mode_;
+  Program program_;
+  Reals block_;
+  std::vector<Share> shares_;
+  Team team_;
+};
+
+}  // namespace netc

@@ -1,0 +1,50 @@
+#include "runtime/run/setup.hpp"
+
+#include "runtime/run/team.hpp"
+
+namespace netc {
+
+Setup::Setup(const Network& network, const Target& target, const Weights& weights, Dataset dataset)
+    : data(std::move(dataset)),
+      layout(network.signature, target.lanes(data.precision)),
+      parameters(data.precision, layout.size, "the weights"),
+      context{network, target, data.precision, layout, data.layout} {
+  for (const auto& [site, place] : layout.sites) {
+    if (site.role == Role::Weight) {
+      parameters.set(place, weights[site.index]);
+      continue;
+    }
+    Elements figures = site.role == Role::Mean ? data.codings[site.index].mean : data.codings[site.index].deviation;
+    figures.resize(size_of(place.shape), site.role == Role::Mean ? 0 : 1);  // for a field that has met no data
+    parameters.set(place, figures);
+  }
+}
+
+Weights Setup::unpack(const Reals& block) const {
+  Weights weights;
+  for (size_t k = 0; k < context.network.signature.weights.size(); ++k) weights.push_back(block.get(layout.weight(k)));
+  return weights;
+}
+
+SharedProgram share_out(const Job& job, int64_t batch, int threads) {
+  const auto for_shares = [&](int64_t wanted) {
+    const int64_t each = divide_up(batch, std::min(wanted, ParameterLayout::most_shares));
+    return SharedProgram{static_cast<int>(divide_up(batch, each)), schedule(job, each)};
+  };
+  if (threads > 0) return for_shares(threads);
+
+  // In cycles. Each thread's results cross to another core, and the new weights cross back.
+  constexpr double meeting = 6000, crossing_per_vector = 16;
+  const int lanes = job.target.lanes(job.precision);
+  double overhead = meeting;
+  for (const auto& [root, place] : job.results)
+    overhead += crossing_per_vector * static_cast<double>(place.size) / lanes;
+
+  SharedProgram alone = for_shares(1);
+  const double work = alone.schedule.cycles * static_cast<double>(divide_up(batch, alone.schedule.tile.patterns));
+  const int64_t worthwhile =
+      std::min<int64_t>({static_cast<int64_t>(work / (2 * overhead)), usable_cores(), batch / lanes});
+  return worthwhile > 1 ? for_shares(worthwhile) : std::move(alone);
+}
+
+}  // namespace netc

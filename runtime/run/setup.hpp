@@ -1,0 +1,40 @@
+// A network with its weights and a data set, in the form that generated code reads.
+#pragma once
+
+#include "runtime/data/dataset.hpp"
+#include "runtime/run/runner.hpp"
+
+namespace netc {
+
+using Weights = std::vector<Elements>;  // in the signature's order
+
+class Setup {
+ public:
+  Setup(const Network& network, const Target& target, const Weights& weights, Dataset dataset);
+  Setup(const Setup&) = delete;
+
+  // The weights, or what lies like them in another block.
+  Weights unpack(const Reals& block) const;
+  Batch all_patterns(uint64_t seed) const { return {data.training, {seed, Random::Use::Evaluation}}; }
+  Shared shared() const { return {.parameters = parameters.at(), .data = data.matrix.data()}; }
+
+  Dataset data;
+  ParameterLayout layout;
+  Reals parameters;
+  Context context;
+};
+
+inline double cell(const Dataset& data, uint32_t row, size_t field, int64_t element) {
+  return read_real(data.matrix.data(), data.precision, row * data.layout.width + *data.layout.offsets[field] + element);
+}
+
+// A program for a batch that `shares` threads split between them.
+struct SharedProgram {
+  int shares;
+  Schedule schedule;
+};
+
+// With `threads` 0, takes as many as pay for their meeting after each batch.
+SharedProgram share_out(const Job& job, int64_t batch, int threads);
+
+}  // namespace netc

@@ -1,0 +1,54 @@
+// Threads that share out work too short for the operating system to schedule.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace netc {
+
+// The cores that this process may use, by its affinity and its control group's quota.
+int usable_cores();
+
+class Team {
+ public:
+  explicit Team(int shares);
+  ~Team();
+
+  int shares() const { return static_cast<int>(slots_.size()); }
+
+  // Calls task(share) once for each share, with denormals flushed in the other threads, and returns when all are done.
+  // The caller takes on any share whose thread is late, so a busy machine costs little and changes no result.
+  template <class Task>
+  void run(const Task& task) {
+    if (threads_.empty()) return task(0);
+    task_ = &task;
+    call_ = [](const void* erased, int share) { (*static_cast<const Task*>(erased))(share); };
+    run_round();
+  }
+
+ private:
+  struct alignas(128) Slot {
+    std::atomic<uint64_t> claimed = 0, done = 0;  // the last round
+  };
+
+  void run_round();
+  void start_round();
+  void attempt(int share, uint64_t round);
+  void work(int share);
+
+  std::deque<Slot> slots_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::atomic<int> sleepers_ = 0;
+  alignas(128) std::atomic<uint64_t> round_ = 0;
+  std::atomic<bool> closing_ = false;
+  const void* task_ = nullptr;
+  void (*call_)(const void*, int) = nullptr;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace netc
