@@ -28,6 +28,19 @@ struct DataRequest {
   std::vector<Coding> known;  // by field, or empty; what is missing is learnt from the training rows
   double validation = 0;      // the fraction of the rows to hold back, in [0, 1)
   uint64_t seed = 0;
+
+  bool recurrent = false;       // the rows form sequences
+  std::string sequence_column;  // rows that agree in it are one sequence; without it, the file is one
+  int64_t extra_steps = 0;      // rows of empty cells to add to each sequence
+};
+
+// Consecutive rows of the matrix, in the order of time.
+struct Sequence {
+  uint32_t first = 0, steps = 0;
+  uint32_t warm_up = 0;  // leading steps that only set the state: the training part of a split sequence
+  // In a block of a stream: which of the file's sequences it is part of, and whether an earlier block began that.
+  uint32_t id = 0;
+  bool continued = false;
 };
 
 // What a user should be told about a load. The text is safe to print.
@@ -43,7 +56,9 @@ struct Dataset {
   Pages matrix;      // rows × layout.width floats or doubles, row-major, in the model's units
 
   std::vector<Coding> codings;                 // by field; complete for those that were read
-  std::vector<uint32_t> training, validation;  // rows of the matrix, ascending
+  std::vector<Sequence> sequences;             // of a recurrent model
+  std::vector<uint32_t> training, validation;  // rows of the matrix, or sequences; ascending
+  std::vector<uint32_t> file_order;            // the matrix's rows as the file has them; empty if that is their order
   std::vector<uint32_t> left_out;  // rows that lack an input, ascending, counted from 0 among all the file's
   DataReport report;
 };
