@@ -107,6 +107,7 @@ void check(const Options& options) {
 }
 
 void show(const Options& options) {
+  if (options.dot) return fmt::print("{}", open(options).draw(*options.stage));
   const Model model = options.stage ? open(options) : open_trained(options);
   const Settings settings = model.settings(options.settings);
   if (options.stage) return fmt::print("{}", model.show(settings, *options.stage));

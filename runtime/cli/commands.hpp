@@ -11,7 +11,7 @@ struct Options {
   Overrides settings;  // DATA is among them
   std::vector<std::string> outputs;
   std::optional<Stage> stage;
-  bool json = false;
+  bool json = false, dot = false;
 };
 
 void train(const Options& options);

@@ -52,6 +52,8 @@ class CommandLine {
             "--stage", [=, this](const std::string& name) { options_.stage = stages.at(name); }, "The stage to print")
         ->check(CLI::IsMember(stages))
         ->excludes(add_json(command));
+    command->add_flag("--dot", options_.dot, "Draw the network, error or gradient stage for Graphviz")
+        ->needs("--stage");
   }
 
   int run(std::vector<std::string> arguments) {

@@ -79,6 +79,8 @@ class Model {
   std::vector<std::pair<Network::Named, Elements>> fixed_values(uint64_t seed) const;
   // A stage of the compiler's work on the training step.
   std::string show(const Settings& settings, Stage stage) const;
+  // One of the first three stages, in Graphviz's DOT language.
+  std::string draw(Stage stage) const;
 
  private:
   enum class Purpose { Training, Evaluating, Other };

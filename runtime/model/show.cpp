@@ -62,4 +62,6 @@ std::string Model::show(const Settings& settings, Stage stage) const {
   return text;
 }
 
+std::string Model::draw(Stage) const { throw OverrideError("--dot is not supported yet"); }
+
 }  // namespace netc
