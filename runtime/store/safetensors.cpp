@@ -19,6 +19,7 @@ using Json = nlohmann::json;
 
 constexpr size_t longest_header = 100'000'000;  // the format's own limit
 constexpr const char* metadata_key = "__metadata__";
+constexpr const char* resume_key = "netc:resume";  // no weight has a colon in its name
 
 template <class T>
 void append(std::string& bytes, T value) {
@@ -37,7 +38,7 @@ struct Entry {
   uint64_t begin, end;
   std::string name;
   Shape shape;
-  Precision precision;
+  std::optional<Precision> precision;  // none for the bytes of `resume`
 };
 
 class Parser {
@@ -64,8 +65,13 @@ class Parser {
     for (const Entry& entry : entries) {
       if (entry.begin != position) damaged("its tensors overlap, or have gaps between them");
       if (entry.end > data.size()) damaged(fmt::format("it ends inside the tensor {}", quote(entry.name)));
-      file.tensors.push_back(decode(entry, data.substr(entry.begin)));
-      if (entry.precision == Precision::F64) file.precision = Precision::F64;
+      const std::string_view contents = data.substr(entry.begin, entry.end - entry.begin);
+      if (entry.precision) {
+        file.model.tensors.push_back(decode(entry, contents));
+      } else {
+        file.model.resume = contents;
+      }
+      if (entry.precision == Precision::F64) file.model.precision = Precision::F64;
       position = entry.end;
     }
     if (position != data.size()) damaged("there are bytes after its last tensor");
@@ -96,22 +102,24 @@ class Parser {
 
   Entry parse_entry(const std::string& name, const Json& entry) const {
     const auto type = entry.at("dtype").get<std::string>();
-    if (type != "F32" && type != "F64") {
+    const bool is_resume = name == resume_key && type == "U8";
+    if (type != "F32" && type != "F64" && !is_resume) {
       fail("{}: the tensor {} has the type {}, but only F32 and F64 can be read", name_, quote(name), quote(type));
     }
     const Precision precision = type == "F32" ? Precision::F32 : Precision::F64;
     const Shape shape = sizes_in(entry.at("shape"));
     const std::vector<int64_t> offsets = sizes_in(entry.at("data_offsets"));
-    double bytes = bytes_of(precision);  // a double cannot wrap
+    double bytes = is_resume ? 1 : bytes_of(precision);  // a double cannot wrap
     for (const int64_t size : shape) bytes *= size;
     if (offsets.size() != 2 || bytes != offsets[1] - offsets[0]) {
       damaged(fmt::format("the tensor {} does not have the bytes for its shape, {}", quote(name), to_string(shape)));
     }
-    return {static_cast<uint64_t>(offsets[0]), static_cast<uint64_t>(offsets[1]), name, shape, precision};
+    return {static_cast<uint64_t>(offsets[0]), static_cast<uint64_t>(offsets[1]), name, shape,
+            is_resume ? std::nullopt : std::optional(precision)};
   }
 
   static Tensor decode(const Entry& entry, std::string_view bytes) {
-    std::vector<double> elements((entry.end - entry.begin) / bytes_of(entry.precision));
+    std::vector<double> elements(bytes.size() / bytes_of(*entry.precision));
     for (size_t i = 0; i < elements.size(); ++i) {
       elements[i] = entry.precision == Precision::F32 ? load<float>(bytes, i) : load<double>(bytes, i);
     }
@@ -138,18 +146,20 @@ void append_elements(std::string& bytes, const Tensor& tensor, Precision precisi
   }
 }
 
-std::string format_safetensors(const std::vector<Tensor>& tensors, Precision precision,
-                               const std::map<std::string, std::string>& metadata) {
+std::string format_safetensors(const SavedModel& model, const std::map<std::string, std::string>& metadata) {
   Json header = Json::object();
   if (!metadata.empty()) header[metadata_key] = metadata;
   size_t size = 0;
-  for (const Tensor& tensor : tensors) {
-    if (tensor.name == metadata_key) fail("a weight cannot be saved under the name `{}`", metadata_key);
-    const size_t begin = std::exchange(size, size + tensor.elements.size() * bytes_of(precision));
-    header[tensor.name] = {{"dtype", precision == Precision::F32 ? "F32" : "F64"},
-                           {"shape", tensor.shape},
-                           {"data_offsets", {begin, size}}};
+  const auto describe = [&](const std::string& name, const char* type, const Shape& shape, size_t bytes) {
+    if (name == metadata_key) fail("a weight cannot be saved under the name `{}`", metadata_key);
+    header[name] = {{"dtype", type}, {"shape", shape}, {"data_offsets", {size, size + bytes}}};
+    size += bytes;
+  };
+  for (const Tensor& tensor : model.tensors) {
+    describe(tensor.name, model.precision == Precision::F32 ? "F32" : "F64", tensor.shape,
+             tensor.elements.size() * bytes_of(model.precision));
   }
+  if (!model.resume.empty()) describe(resume_key, "U8", {std::ssize(model.resume)}, model.resume.size());
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');  // aligns the tensors for a reader that maps the file
   if (text.size() > longest_header) fail("the model's source and labels exceed the 100 MB that safetensors allows");
@@ -159,7 +169,8 @@ std::string format_safetensors(const std::vector<Tensor>& tensors, Precision pre
   bytes.reserve(8 + text.size() + size);
   append<uint64_t>(bytes, text.size());
   bytes += text;
-  for (const Tensor& tensor : tensors) append_elements(bytes, tensor, precision);
+  for (const Tensor& tensor : model.tensors) append_elements(bytes, tensor, model.precision);
+  bytes += model.resume;
   return bytes;
 }
 

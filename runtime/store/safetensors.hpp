@@ -11,16 +11,14 @@
 namespace netc {
 
 struct Safetensors {
-  std::vector<Tensor> tensors;  // in the order of their bytes
-  Precision precision = Precision::F32;
+  SavedModel model;  // without its metadata; the tensors are in the order of their bytes
   std::map<std::string, std::string> metadata;
 };
 
 // `name` starts every message.
 Safetensors parse_safetensors(std::string_view bytes, const std::string& name);
 
-std::string format_safetensors(const std::vector<Tensor>& tensors, Precision precision,
-                               const std::map<std::string, std::string>& metadata);
+std::string format_safetensors(const SavedModel& model, const std::map<std::string, std::string>& metadata);
 
 // Appends the elements as a file holds them.
 void append_elements(std::string& bytes, const Tensor& tensor, Precision precision);

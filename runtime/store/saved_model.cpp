@@ -21,7 +21,7 @@ using Entries = std::map<std::string, std::string>;
 constexpr int format_version = 1;
 
 // Over what the file means and not its bytes, so a tool may reorder the tensors, or add metadata of its own.
-std::string checksum(const std::vector<Tensor>& tensors, Precision precision, const Entries& metadata) {
+std::string checksum(const SavedModel& model, const Entries& metadata) {
   uLong crc = 0;
   const auto add = [&](std::string_view bytes) {
     const uint64_t size = bytes.size();
@@ -34,14 +34,15 @@ std::string checksum(const std::vector<Tensor>& tensors, Precision precision, co
     add(value);
   }
   std::map<std::string_view, const Tensor*> sorted;
-  for (const Tensor& tensor : tensors) sorted[tensor.name] = &tensor;
+  for (const Tensor& tensor : model.tensors) sorted[tensor.name] = &tensor;
   for (const auto& [name, tensor] : sorted) {
     std::string elements;
-    append_elements(elements, *tensor, precision);
+    append_elements(elements, *tensor, model.precision);
     add(name);
     add(to_string(tensor->shape));
     add(elements);
   }
+  if (!model.resume.empty()) add(model.resume);
   return fmt::format("crc32:{:08x}", crc);
 }
 
@@ -50,13 +51,13 @@ Entries to_entries(const ModelMetadata& metadata) {
           {"netc.source_name", metadata.source_name},
           {"netc.source", metadata.source},
           {"netc.standard_library", metadata.standard_library},
+          {"netc.sequence_column", metadata.sequence_column},
           {"netc.imports", Json(metadata.imports).dump()},
           {"netc.defines", Json(metadata.defines).dump()},
           {"netc.fields", Json(metadata.codings).dump()}};
 }
 
-ModelMetadata read_metadata(Safetensors& file, const std::string& name) {
-  Entries& entries = file.metadata;
+ModelMetadata read_metadata(const SavedModel& model, Entries& entries, const std::string& name) {
   const std::string& version = entries["netc.format"];
   int number = 0;
   std::from_chars(version.data(), version.data() + version.size(), number);
@@ -64,10 +65,11 @@ ModelMetadata read_metadata(Safetensors& file, const std::string& name) {
     fail("{}: the model was saved in format {}, but this netc reads only format {}; upgrade netc", name, number,
          format_version);
   }
-  if (entries["netc.checksum"] != checksum(file.tensors, file.precision, entries)) {
+  if (entries["netc.checksum"] != checksum(model, entries)) {
     fail("{}: the checksum is wrong, so the file was damaged or changed after netc saved it", name);
   }
   ModelMetadata metadata{entries["netc.source_name"], entries["netc.source"], entries["netc.standard_library"]};
+  metadata.sequence_column = entries["netc.sequence_column"];
   try {
     Json::parse(entries["netc.imports"]).get_to(metadata.imports);
     Json::parse(entries["netc.defines"]).get_to(metadata.defines);
@@ -80,38 +82,44 @@ ModelMetadata read_metadata(Safetensors& file, const std::string& name) {
 
 }  // namespace
 
-SavedModel load_model(const std::string& path) {
-  constexpr size_t largest = size_t{1} << 40;  // in effect, the available memory
-  const std::string name = printable(path);
-  Safetensors file = parse_safetensors(read_file(path, largest), name);
-  std::optional<ModelMetadata> metadata;
-  if (std::ranges::any_of(file.metadata, [](const auto& entry) { return entry.first.starts_with("netc."); })) {
-    metadata = read_metadata(file, name);
+SavedModel parse_model(std::string_view bytes, const std::string& name) {
+  auto [model, entries] = parse_safetensors(bytes, name);
+  if (std::ranges::any_of(entries, [](const auto& entry) { return entry.first.starts_with("netc."); })) {
+    model.metadata = read_metadata(model, entries, name);
   }
-  return {std::move(file.tensors), file.precision, std::move(metadata)};
+  return std::move(model);
 }
 
-void save_model(const std::string& path, const SavedModel& model) {
+std::string serialise_model(const SavedModel& model) {
   try {
     Entries entries;
     if (model.metadata) {
       entries = to_entries(*model.metadata);
-      entries["netc.checksum"] = checksum(model.tensors, model.precision, entries);
+      entries["netc.checksum"] = checksum(model, entries);
     }
-    write_file(path, format_safetensors(model.tensors, model.precision, entries));
+    return format_safetensors(model, entries);
   } catch (const Json::type_error&) {
-    fail("{}: cannot save the model, as a file name or a text in it is not UTF-8", printable(path));
+    fail("cannot save the model, as a file name or a text in it is not UTF-8");
   }
 }
 
+SavedModel load_model(const std::string& path) {
+  constexpr size_t largest = size_t{1} << 40;  // in effect, the available memory
+  return parse_model(read_file(path, largest), printable(path));
+}
+
+void save_model(const std::string& path, const SavedModel& model) { write_file(path, serialise_model(model)); }
+
 std::vector<std::vector<double>> match_weights(std::vector<Tensor> tensors, std::span<const Weight> weights,
-                                               const std::string& path) {
+                                               const std::string& path, const std::vector<bool>& taken) {
   std::map<std::string, Tensor*> unmatched;
   for (Tensor& tensor : tensors) unmatched[tensor.name] = &tensor;
 
-  std::vector<std::vector<double>> matched;
+  std::vector<std::vector<double>> matched(weights.size());
   std::vector<std::string> faults;
-  for (const Weight& weight : weights) {
+  for (size_t k = 0; k < weights.size(); ++k) {
+    if (!taken.empty() && !taken[k]) continue;
+    const Weight& weight = weights[k];
     const auto entry = unmatched.extract(weight.name);
     if (!entry) {
       faults.push_back(fmt::format("there is no tensor for the weight `{}` {}", weight.name, to_string(weight.shape)));
@@ -119,9 +127,10 @@ std::vector<std::vector<double>> match_weights(std::vector<Tensor> tensors, std:
       faults.push_back(fmt::format("the tensor `{}` has shape {}, but the model's weight has shape {}", weight.name,
                                    to_string(entry.mapped()->shape), to_string(weight.shape)));
     } else {
-      matched.push_back(std::move(entry.mapped()->elements));
+      matched[k] = std::move(entry.mapped()->elements);
     }
   }
+  if (!taken.empty()) unmatched.clear();
   for (const auto& [name, tensor] : unmatched) {
     faults.push_back(fmt::format("the tensor {} is not a weight of the model", quote(name)));
   }

@@ -28,6 +28,7 @@ struct ModelMetadata {
   std::map<std::string, std::string> imports;  // path to text
   std::map<std::string, std::string> defines;  // -D NAME=VALUE, as typed
   std::map<std::string, Coding> codings;       // by field name
+  std::string sequence_column;
 
   bool operator==(const ModelMetadata&) const = default;
 };
@@ -36,6 +37,7 @@ struct SavedModel {
   std::vector<Tensor> tensors;
   Precision precision = Precision::F32;   // of the file's tensors; F64 if any of them is
   std::optional<ModelMetadata> metadata;  // none in a plain file of weights
+  std::string resume;  // of a checkpoint: the state of training, as bytes that only the trainer understands
 
   bool operator==(const SavedModel&) const = default;
 };
@@ -46,9 +48,13 @@ SavedModel load_model(const std::string& path);
 // Atomic. The same model gives the same bytes.
 void save_model(const std::string& path, const SavedModel& model);
 
+// The same as the bytes of a file. `name` starts every message.
+SavedModel parse_model(std::string_view bytes, const std::string& name);
+std::string serialise_model(const SavedModel& model);
+
 // The elements of each weight, in the order of `weights`. A tensor that is missing, extra or misshapen is an error
-// that names it and `path`.
+// that names it and `path`. With `taken`, by weight, the others come back empty and extra tensors are ignored.
 std::vector<std::vector<double>> match_weights(std::vector<Tensor> tensors, std::span<const Weight> weights,
-                                               const std::string& path);
+                                               const std::string& path, const std::vector<bool>& taken = {});
 
 }  // namespace netc

@@ -20,7 +20,8 @@ SavedModel sample() {
                         "node f(x) = x\n",
                         {{"a.net", "const n = 1"}},
                         {{"n", "2"}},
-                        {{"x", scaled}, {"kind", {.labels = {"zoë", "\n"}}}, {"digit", {.numbered = true}}}}};
+                        {{"x", scaled}, {"kind", {.labels = {"zoë", "\n"}}}, {"digit", {.numbered = true}}},
+                        "id"}};
 }
 
 std::string safetensors(std::string_view header, std::string_view data) {
@@ -57,6 +58,15 @@ TEST_CASE("a model comes back exactly") {
 
   model.metadata.reset();
   CHECK(load_bytes(bytes_of_saved(model)) == model);
+}
+
+TEST_CASE("a checkpoint keeps its state apart from the weights, under the checksum") {
+  SavedModel model = sample();
+  model.resume = std::string("\0\xff state", 8);
+  const std::string bytes = serialise_model(model);
+  CHECK(bytes == bytes_of_saved(model));
+  CHECK(parse_model(bytes, "bytes") == model);
+  refuses(replaced(bytes, " state", " stale"), {"checksum"});
 }
 
 TEST_CASE("a file from another writer is read") {
@@ -97,4 +107,11 @@ TEST_CASE("tensors are matched to weights by name and shape") {
   CHECK(match({{"bias", {}}, {"y.w", {2, 1}}}) == std::vector<std::vector<double>>{{3}, {0.1, -2}});
   check_fails([&] { match({{"y.w", {1, 2}}, {"y.b", {1}}}); },
               {"file: ", "`y.w`", "[2, 1]", "[1, 2]", "`y.b`", "\"bias\""});
+}
+
+TEST_CASE("only some weights can be taken") {
+  const std::vector<Weight> weights = {{"y.w", {9}}, {"bias", {}}, {"new", {1}}};
+  CHECK(match_weights(sample().tensors, weights, "file", {false, true, false}) ==
+        std::vector<std::vector<double>>{{}, {3}, {}});
+  check_fails([&] { match_weights(sample().tensors, weights, "file", {false, false, true}); }, {"`new`"});
 }
