@@ -31,6 +31,7 @@ struct Field {
   std::optional<size_t> labels_of;  // the earlier field whose labels it shares, itself without a `labels_of`
   bool has_else = false;
   bool drawn = false;
+  bool gapless = false;  // a target that passes through prev, and so may not be empty
 };
 
 // Where each field's cells lie in a row of data. A row holds reals in the model's units, row-major within a field:

@@ -46,6 +46,7 @@ class Binder {
   }
 
   Binding bind() {
+    binding_.sequence_column = find_sequence_column();
     if (!file_.names.empty() || !bind_as_in_training()) {
       for (size_t f = 0; f < fields().size(); ++f) found_[f] = find_field(f);
       if (!file_.are_arrays() && first_unmet()) bind_in_order();
@@ -113,6 +114,21 @@ class Binder {
     if (columns.empty()) return std::nullopt;
     check_unique(f, columns.front(), columns.back());
     return columns.front();
+  }
+
+  // By name, or else by number from 1.
+  std::optional<int64_t> find_sequence_column() const {
+    const std::string& name = request_.sequence_column;
+    if (name.empty() || file_.has_sequence_axis) return std::nullopt;
+    const Indices columns = columns_named(name);
+    if (columns.size() > 1)
+      fail("{}: there are several sequence columns named {}; rename one", file_.file, quote(name));
+    if (!columns.empty()) return columns[0];
+    const uint64_t number = number_after("", name).value_or(0);
+    if (number >= 1 && number <= file_.count && !file_.are_arrays()) return number - 1;
+    if (!request_.recurrent && !request_.training) return std::nullopt;
+    fail("{}: no {} {}, which tells the model's sequences apart\n  the file has {}", file_.file, noun(), quote(name),
+         describe_offer());
   }
 
   // Empty unless the file has them all.
@@ -189,6 +205,9 @@ class Binder {
     if (file_.count != width && file_.count != width - std::ssize(only_targets)) return false;
 
     const Indices gone = file_.count == width ? Indices() : Indices(only_targets.begin(), only_targets.end());
+    if (std::optional<int64_t>& column = binding_.sequence_column) {
+      *column -= std::ranges::lower_bound(gone, *column) - gone.begin();
+    }
     for (size_t f = 0; f < fields().size(); ++f) {
       for (const int64_t position : coding(f).positions) {
         if (std::ranges::binary_search(gone, position)) continue;
@@ -205,6 +224,7 @@ class Binder {
   // Those that no field has taken. In a header, a column with no name is a data frame's index.
   Indices spare_columns() const {
     std::vector<bool> taken(file_.count);
+    if (binding_.sequence_column) taken[*binding_.sequence_column] = true;
     for (const Indices& columns : found_) {
       for (const int64_t column : columns) taken[column] = true;
     }
@@ -265,6 +285,14 @@ class Binder {
            });
   }
 
+  std::string_view noun() const { return file_.are_arrays() ? "array" : "column"; }
+
+  std::string describe_offer() const {
+    if (file_.names.empty()) return counted(file_.count, noun()) + " and no header";
+    return counted(file_.count, noun()) + ": " +
+           list_of(file_.count, 30, [&](size_t i) { return quote(file_.names[i]); });
+  }
+
   [[noreturn]] void fail_unmet(size_t unmet) const {
     std::vector<size_t> needed;
     int64_t cells = 0;
@@ -273,19 +301,15 @@ class Binder {
       needed.push_back(f);
       cells += cells_of(f);
     }
-    const std::string_view noun = file_.are_arrays() ? "array" : "column";
-    const std::string offered = file_.names.empty()
-                                    ? " and no header"
-                                    : ": " + list_of(file_.count, 30, [&](size_t i) { return quote(file_.names[i]); });
     const Field& field = fields()[unmet];
     const auto* from = field.from.empty() ? &field.name : std::get_if<std::string>(&field.from[0].first);
     std::vector<std::string> spare;
     for (const int64_t column : file_.names.empty() ? Indices() : spare_columns()) spare.push_back(file_.names[column]);
     const auto similar = from && columns_named(*from).empty() ? nearest_name(*from, spare) : std::nullopt;
-    fail("{}: no {} for `{}`\n  the model needs {} per pattern: {}\n  the file has {}{}{}", file_.file, noun,
+    fail("{}: no {} for `{}`\n  the model needs {} per pattern: {}\n  the file has {}{}", file_.file, noun(),
          describe_need(unmet), counted(cells, "cell"),
-         list_of(needed.size(), 30, [&](size_t i) { return describe_need(needed[i]); }), counted(file_.count, noun),
-         offered, similar ? fmt::format("\n  hint: did you mean `from {}`?", quote(*similar)) : "");
+         list_of(needed.size(), 30, [&](size_t i) { return describe_need(needed[i]); }), describe_offer(),
+         similar ? fmt::format("\n  hint: did you mean `from {}`?", quote(*similar)) : "");
   }
 
   void check_for_training(size_t f) {
@@ -341,6 +365,8 @@ WantedNames::WantedNames(const DataRequest& request) {
       }
     }
   }
+  if (!request.sequence_column.empty() && !parse_number(request.sequence_column))
+    names_.insert(fold(request.sequence_column));
   for (const Coding& coding : request.known) {
     for (const std::string& name : coding.columns) names_.insert(fold(name));
   }

@@ -16,6 +16,7 @@ struct Columns {
   int64_t count = 0;
   std::vector<std::string> names;    // empty without a header
   std::vector<int64_t> array_cells;  // empty for a table
+  bool has_sequence_axis = false;    // the arrays are [sequences, steps, …]
 
   bool are_arrays() const { return !array_cells.empty(); }
   std::string describe(int64_t column) const;  // such as `column "mass"` or `column 5`
@@ -24,6 +25,7 @@ struct Columns {
 struct Binding {
   std::vector<std::vector<int64_t>> columns;  // by field; empty for one that is not read
   std::vector<Coding> codings;                // the known ones, with the columns filled in
+  std::optional<int64_t> sequence_column;
   DataReport report;
 };
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "grammar/error.hpp"
+#include "runtime/data/matrix.hpp"
 #include "runtime/data/scaling.hpp"
 #include "runtime/data/spelling.hpp"
 #include "runtime/data/split.hpp"
@@ -23,17 +23,12 @@ bool copy_plain(std::span<const double> values, Real* out) {
   return unusual == 0;
 }
 
+bool may_be_empty(const Field& field) { return field.is_target ? !field.gapless : field.has_else; }
+
 }  // namespace
 
-std::string_view why_refused(double value) {
-  return std::isinf(value) ? "is not a finite number" : "is too large for f32; use `scaled` or `precision = f64`";
-}
-
 Collector::Collector(const DataRequest& request, std::string file, Binding binding, const Locator& locate)
-    : request_(request),
-      file_(std::move(file)),
-      holds_doubles_(request.precision == Precision::F64),
-      gaps_(request.fields.size()) {
+    : request_(request), file_(std::move(file)), held_(request.precision), gaps_(request.fields.size()) {
   data_.precision = request.precision;
   data_.codings = std::move(binding.codings);
   data_.report = std::move(binding.report);
@@ -43,7 +38,12 @@ Collector::Collector(const DataRequest& request, std::string file, Binding bindi
     present.push_back(!binding.columns[f].empty());
     if (field.classes > 0) prepare_labels(f, locate);
     if (!present[f]) continue;
-    holds_doubles_ = holds_doubles_ || field.scaled;
+    if (field.scaled) held_ = Precision::F64;
+    if (request.recurrent && request.extra_steps > 0 && !may_be_empty(field)) {
+      fail("extra steps have only empty cells, but `{}` needs a value at every step\n  hint: {}", field.name,
+           field.is_target ? "its target passes through `prev`"
+                           : "give it one with `else`, such as the model's own forecast");
+    }
     require_memory(4.0 * size_of(field.shape), file_);
     field_of_slot_.insert(field_of_slot_.end(), size_of(field.shape), f);
   }
@@ -75,9 +75,9 @@ LabelSet* Collector::labels_of(size_t field) {
 }
 
 void Collector::grow_to(int64_t rows) {
-  if (rows > std::numeric_limits<uint32_t>::max()) fail("{}: there are more than 2^32 - 1 rows", file_);
+  check_row_count(rows, file_);
   data_.rows = rows;
-  const double bytes = (holds_doubles_ ? 8.0 : 4.0) * layout().width * rows;
+  const double bytes = 1.0 * bytes_of(held_) * layout().width * rows;
   const size_t held = data_.matrix.size();
   if (bytes <= held && held > 0) return;
   require_memory(bytes - held, file_);
@@ -87,8 +87,7 @@ void Collector::grow_to(int64_t rows) {
 
 std::optional<size_t> Collector::put(int64_t row, int64_t slot, std::span<const double> values) {
   const int64_t start = row * layout().width + slot;
-  if (holds_doubles_ ? copy_plain(values, data_.matrix.as<double>() + start)
-                     : copy_plain(values, data_.matrix.as<float>() + start)) {
+  if (with_real(held_, [&]<class Real>(Real) { return copy_plain(values, data_.matrix.as<Real>() + start); })) {
     return std::nullopt;
   }
   for (size_t i = 0; i < values.size(); ++i) {
@@ -96,12 +95,30 @@ std::optional<size_t> Collector::put(int64_t row, int64_t slot, std::span<const 
     const Field& field = request_.fields[f];
     const bool rounded = request_.precision == Precision::F32 && !field.scaled;
     if (std::isinf(rounded ? static_cast<float>(values[i]) : values[i])) return i;
-    if (!std::isnan(values[i]) || field.is_target || field.has_else) continue;
+    if (!std::isnan(values[i]) || may_be_empty(field)) continue;
+    if (request_.recurrent || field.is_target) return i;
     incomplete_.resize(data_.rows);
     incomplete_[row] = true;
     ++gaps_[f];
   }
   return std::nullopt;
+}
+
+std::string Collector::why_refused(int64_t slot, double value) const {
+  if (std::isinf(value)) return "is not a finite number";
+  if (!std::isnan(value)) return "is too large for f32; use `scaled` or `precision = f64`";
+  const Field& field = request_.fields[field_of_slot_[slot]];
+  if (field.is_target)
+    return fmt::format("is no value, but `target({})` passes through `prev`, so it needs one", field.name);
+  return fmt::format(
+      "is no value, and a step of a sequence cannot be left out\n  hint: give `{}` a value for empty cells, as in "
+      "`else 0`",
+      field.name);
+}
+
+void Collector::extend_sequence(uint32_t id, uint32_t rows) {
+  if (stretches_.empty() || stretches_.back().id != id) stretches_.push_back({id, 0});
+  stretches_.back().rows += rows;
 }
 
 template <class Real>
@@ -154,18 +171,19 @@ void Collector::resolve_labels() {
 
 Dataset Collector::finish() {
   if (data_.rows == 0) fail("{}: there are no rows of data", file_);
-  if (holds_doubles_) {
-    drop_incomplete_rows<double>();
-    resolve_labels<double>();
-  } else {
-    drop_incomplete_rows<float>();
-    resolve_labels<float>();
+  with_real(held_, [&]<class Real>(Real) {
+    drop_incomplete_rows<Real>();
+    resolve_labels<Real>();
+  });
+  if (request_.recurrent) {
+    if (stretches_.empty()) extend_sequence(0, data_.rows);
+    arrange_sequences(stretches_, request_.extra_steps, held_, file_, data_);
   }
   split_rows(request_, file_, data_, [&](int64_t row, int64_t slot) {
     const int64_t cell = row * layout().width + slot;
-    return holds_doubles_ ? data_.matrix.as<double>()[cell] : data_.matrix.as<float>()[cell];
+    return held_ == Precision::F64 ? data_.matrix.as<double>()[cell] : data_.matrix.as<float>()[cell];
   });
-  if (holds_doubles_) scale_and_round(request_.fields, file_, data_);
+  if (held_ == Precision::F64) scale_and_round(request_.fields, file_, data_);
   data_.matrix.resize(data_.rows * layout().width * bytes_of(data_.precision), file_);
   return std::move(data_);
 }

@@ -10,6 +10,7 @@
 #include "runtime/data/binding.hpp"
 #include "runtime/data/dataset.hpp"
 #include "runtime/data/labels.hpp"
+#include "runtime/data/sequences.hpp"
 
 namespace netc {
 
@@ -25,8 +26,13 @@ class Collector {
   void grow_to(int64_t rows);
 
   // Stores neighbouring slots of a row: numbers in the file's units, the serial numbers of labels, and NaN for no
-  // value. Returns the position of the first that is infinite or too large for the precision.
+  // value. Returns the position of the first that cannot be taken.
   std::optional<size_t> put(int64_t row, int64_t slot, std::span<const double> values);
+
+  std::string why_refused(int64_t slot, double value) const;
+
+  // Says that the next rows of the file belong to a sequence. Without any such call, they all form one.
+  void extend_sequence(uint32_t id, uint32_t rows);
 
   Dataset finish();
 
@@ -42,14 +48,12 @@ class Collector {
   std::string file_;
   Dataset data_;
   // Until the end, a matrix with anything to scale holds doubles, so that nothing is rounded before it is shifted.
-  bool holds_doubles_;
+  Precision held_;
   std::vector<uint32_t> field_of_slot_;
   std::map<size_t, LabelSet> labels_;  // by the field that owns them
-  std::vector<bool> incomplete_;       // by row
-  std::vector<int64_t> gaps_;          // by field: the empty cells that left rows out
+  std::vector<Stretch> stretches_;
+  std::vector<bool> incomplete_;  // by row
+  std::vector<int64_t> gaps_;     // by field: the empty cells that left rows out
 };
-
-// Why Collector::put refused a value.
-std::string_view why_refused(double value);
 
 }  // namespace netc

@@ -22,8 +22,13 @@ class NpyArray {
   NpyArray(ByteSource source, std::string name);
 
   const Shape& shape() const { return shape_; }
-  int64_t patterns() const { return shape_.empty() ? 1 : shape_[0]; }
-  Shape pattern_shape() const { return {shape_.begin() + !shape_.empty(), shape_.end()}; }
+  // The `leading` axes count the patterns.
+  int64_t patterns(size_t leading) const {
+    return size_of({shape_.begin(), shape_.begin() + std::min(leading, shape_.size())});
+  }
+  Shape pattern_shape(size_t leading) const {
+    return {shape_.begin() + std::min(leading, shape_.size()), shape_.end()};
+  }
   bool is_column_major() const { return column_major_; }
 
   // The next elements, in the order in which they are stored.

@@ -25,8 +25,13 @@ struct Run {
 // Hands one array to a collector, a cache-sized block at a time.
 class ArrayReader {
  public:
-  ArrayReader(NpyArray& array, std::span<const Run> runs, Collector& collector, const Locator& locate)
-      : array_(array), runs_(runs), collector_(collector), locate_(locate), cells_(size_of(array.pattern_shape())) {}
+  ArrayReader(NpyArray& array, size_t leading, std::span<const Run> runs, Collector& collector, const Locator& locate)
+      : array_(array),
+        leading_(leading),
+        runs_(runs),
+        collector_(collector),
+        locate_(locate),
+        cells_(size_of(array.pattern_shape(leading))) {}
 
   void read() {
     array_.is_column_major() ? read_by_columns() : read_by_rows();
@@ -37,7 +42,7 @@ class ArrayReader {
   // Reads `width` elements for every pattern.
   template <class Visit>
   void for_each_pattern(int64_t width, Visit visit) {
-    const int64_t patterns = array_.patterns(), step = std::max<int64_t>(16384 / width, 1);
+    const int64_t patterns = array_.patterns(leading_), step = std::max<int64_t>(16384 / width, 1);
     require_memory(16.0 * width, "one pattern of the array");
     for (int64_t first = 0; first < patterns; first += step) {
       const int64_t count = std::min(step, patterns - first);
@@ -54,7 +59,7 @@ class ArrayReader {
   }
 
   void read_by_columns() {
-    const Shape shape = array_.pattern_shape();
+    const Shape shape = array_.pattern_shape(leading_);
     for (int64_t stored = 0; stored < cells_; ++stored) {
       int64_t cell = 0;
       for (int64_t rest = stored; const int64_t size : shape) {
@@ -64,7 +69,9 @@ class ArrayReader {
       std::vector<Run> takers;
       std::ranges::copy_if(runs_, std::back_inserter(takers),
                            [&](const Run& run) { return cell >= run.cell && cell < run.cell + run.count; });
-      for_each_pattern(1, [&](int64_t row, std::span<const double> value) {
+      for_each_pattern(1, [&](int64_t index, std::span<const double> value) {
+        const int64_t row =
+            leading_ == 1 ? index : index % array_.shape()[0] * array_.shape()[1] + index / array_.shape()[0];
         for (const Run& run : takers) put(row, run, cell - run.cell, value);
       });
     }
@@ -80,11 +87,12 @@ class ArrayReader {
       values = serials_;
     }
     if (const std::optional<size_t> i = collector_.put(row, run.slot + offset, values)) {
-      fail("{}: {} {}", locate_(place(*i)), values[*i], why_refused(values[*i]));
+      fail("{}: {} {}", locate_(place(*i)), values[*i], collector_.why_refused(run.slot + offset + *i, values[*i]));
     }
   }
 
   NpyArray& array_;
+  size_t leading_;
   std::span<const Run> runs_;
   Collector& collector_;
   const Locator& locate_;
@@ -105,7 +113,7 @@ class Archive {
       if (!name.ends_with(".npy")) continue;
       entries_.push_back(entry);
       columns.names.emplace_back(name.substr(0, name.size() - 4));
-      columns.array_cells.push_back(size_of(open(columns.count++).pattern_shape()));
+      shapes.push_back(open(columns.count++).shape());
     }
     if (entries_.empty()) fail("{}: this zip file holds no NumPy arrays; save a spreadsheet as CSV", columns.file);
   }
@@ -123,6 +131,7 @@ class Archive {
   }
 
   Columns columns;
+  std::vector<Shape> shapes;
 
  private:
   std::unique_ptr<zip_t, decltype(&zip_discard)> zip_;
@@ -136,11 +145,32 @@ bool shapes_agree(Shape one, Shape other) {
   return one == other || one.size() <= 1 || other.size() <= 1;
 }
 
+Shape after(const Shape& shape, size_t axes) { return {shape.begin() + std::min(axes, shape.size()), shape.end()}; }
+
+// Whether the arrays are [sequences, steps, …] rather than [steps, …].
+bool has_sequence_axis(const DataRequest& request, const Columns& columns, std::span<const Shape> shapes) {
+  if (!request.recurrent) return false;
+  for (size_t f = 0; f < request.fields.size(); ++f) {
+    const Field& field = request.fields[f];
+    const size_t column = std::ranges::find(columns.names, fold(field.name), fold) - columns.names.begin();
+    if (column == shapes.size() || request.needs[f] == Need::Unused) continue;
+    const Shape& shape = shapes[column];
+    return size_of(after(shape, 1)) != size_of(field.shape)
+               ? shape.size() > 1 && size_of(after(shape, 2)) == size_of(field.shape)
+               : !field.shape.empty() && after(shape, 2) == field.shape;
+  }
+  const WantedNames is_wanted(request);
+  for (size_t column = 0; column < shapes.size(); ++column) {
+    if (is_wanted(columns.names[column]) && size_of(after(shapes[column], 1)) > 1) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Dataset read_npy(const DataRequest& request, InputFile& file) {
   NpyArray array([&](std::span<char> buffer) { return file.read(buffer); }, file.name());
-  const Columns columns{file.name(), size_of(array.pattern_shape())};
+  const Columns columns{file.name(), size_of(array.pattern_shape(1))};
   if (size_of(array.shape()) == 0) fail("{}: there are no rows of data", file.name());
   require_memory(32.0 * columns.count, file.name());
   const Locator locate = [&](Place place) {
@@ -158,14 +188,17 @@ Dataset read_npy(const DataRequest& request, InputFile& file) {
       follower = column + 1;
     }
   }
-  collector.grow_to(array.patterns());
-  ArrayReader(array, runs, collector, locate).read();
+  collector.grow_to(array.patterns(1));
+  ArrayReader(array, 1, runs, collector, locate).read();
   return collector.finish();
 }
 
 Dataset read_npz(const DataRequest& request) {
   const Archive archive(request.path);
-  const Columns& columns = archive.columns;
+  Columns columns = archive.columns;
+  columns.has_sequence_axis = has_sequence_axis(request, columns, archive.shapes);
+  const size_t leading = columns.has_sequence_axis ? 2 : 1;
+  for (const Shape& shape : archive.shapes) columns.array_cells.push_back(size_of(after(shape, leading)));
   // A place counts its column through the cells of all the arrays.
   std::vector<int64_t> starts(columns.count);
   std::exclusive_scan(columns.array_cells.begin(), columns.array_cells.end(), starts.begin(), int64_t{0});
@@ -183,23 +216,26 @@ Dataset read_npz(const DataRequest& request) {
     const Field& field = request.fields[f];
     for (const int64_t column : binding.columns[f]) {
       NpyArray array = archive.open(column);
-      if (binding.columns[f].size() == 1 && !shapes_agree(array.pattern_shape(), field.shape)) {
+      if (binding.columns[f].size() == 1 && !shapes_agree(array.pattern_shape(leading), field.shape)) {
         fail("{}: {} has shape {}, but each pattern of `{}` has shape {}", columns.file, columns.describe(column),
              to_string(array.shape()), field.name, to_string(field.shape));
       }
       if (!first) {
         first = column;
-        collector.grow_to(patterns = array.patterns());
-      } else if (array.patterns() != patterns) {
+        collector.grow_to(patterns = array.patterns(leading));
+      } else if (array.patterns(leading) != patterns) {
         fail("{}: {} has {}, but {} has {}", columns.file, columns.describe(column),
-             counted(array.patterns(), "pattern"), columns.describe(*first), patterns);
+             counted(array.patterns(leading), "pattern"), columns.describe(*first), patterns);
       }
       const Run run{0, slot, columns.array_cells[column], starts[column], collector.labels_of(f)};
-      if (run.count > 0) ArrayReader(array, {&run, 1}, collector, locate).read();
+      if (run.count > 0) ArrayReader(array, leading, {&run, 1}, collector, locate).read();
       slot += run.count;
     }
   }
-  if (!first) collector.grow_to(archive.open(0).patterns());
+  if (!first) collector.grow_to(patterns = archive.open(0).patterns(leading));
+  for (int64_t id = 0; leading == 2 && patterns > 0 && id < archive.shapes[*first][0]; ++id) {
+    collector.extend_sequence(id, patterns / archive.shapes[*first][0]);
+  }
   return collector.finish();
 }
 

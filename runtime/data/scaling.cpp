@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "grammar/error.hpp"
+#include "runtime/data/matrix.hpp"
 
 namespace netc {
 namespace {
@@ -12,10 +12,12 @@ namespace {
 // Two passes over differences from the first value. A column of equal cells then has exactly that mean.
 void learn_figures(const Dataset& data, int64_t offset, size_t size, Coding& coding) {
   const auto for_each_value = [&](auto visit) {
-    for (const uint32_t row : data.training) {
-      const double* values = data.matrix.as<double>() + row * data.layout.width + offset;
-      for (size_t i = 0; i < size; ++i) {
-        if (!std::isnan(values[i])) visit(i, values[i]);
+    for (const uint32_t item : data.training) {
+      for (auto [row, end] = rows_of(data, item); row < end; ++row) {
+        const double* values = data.matrix.as<double>() + row * data.layout.width + offset;
+        for (size_t i = 0; i < size; ++i) {
+          if (!std::isnan(values[i])) visit(i, values[i]);
+        }
       }
     }
   };

@@ -47,7 +47,8 @@ Dialect open_table(const DataRequest& request, const InputFile& file, LineWindow
 class TableReader {
  public:
   TableReader(const DataRequest& request, const std::string& file, Dialect dialect)
-      : dialect_(std::move(dialect)),
+      : recurrent_(request.recurrent),
+        dialect_(std::move(dialect)),
         columns_{file, static_cast<int64_t>(dialect_.width), dialect_.names},
         binding_(bind_columns(request, columns_)),
         collector_(request, file, binding_, [this](Place place) { return locate(place); }),
@@ -118,6 +119,10 @@ class TableReader {
       fail("{}:{}:{}: the row has {}, but the table has {}", file(), record.line, std::min(count, dialect_.width) + 1,
            counted(count, "cell"), counted(dialect_.width, "column"));
     }
+    if (pending_blank_ && recurrent_ && dialect_.width == 1) {
+      fail("{}:{}:1: the blank row is ambiguous in a sequence; write NA for a step with no value, or remove the row",
+           file(), *pending_blank_);
+    }
     if (!inner_blank_) inner_blank_ = pending_blank_;
     note_totals(record);
     add_row(record);
@@ -178,6 +183,12 @@ class TableReader {
     return literal ? labels.serial_of(cell.text(), place) : labels.serial_of(cell.raw, place);
   }
 
+  void note_sequence(const Record& record, int64_t column) {
+    const Cell& cell = record.cells[column];
+    if (cell.raw.empty()) fail("{}: the cell is empty, so the row is in no sequence", locate({record.line, column}));
+    collector_.extend_sequence(sequence_ids_.try_emplace(cell.text(), sequence_ids_.size()).first->second, 1);
+  }
+
   void add_row(const Record& record) {
     // Plain numbers take the long way only until the first decimal point has been noted.
     const Cell::Kind quick = marks_.contains(DecimalMark::Point) ? Cell::Pointed : Cell::Whole;
@@ -191,8 +202,10 @@ class TableReader {
     collector_.grow_to(++rows_);
     if (const std::optional<size_t> slot = collector_.put(rows_ - 1, 0, values_)) {
       const int64_t column = sources_[*slot].column;
-      fail("{}: {} {}", locate({record.line, column}), quote(record.cells[column].raw), why_refused(values_[*slot]));
+      fail("{}: {} {}", locate({record.line, column}), quote(record.cells[column].raw),
+           collector_.why_refused(*slot, values_[*slot]));
     }
+    if (recurrent_ && binding_.sequence_column) note_sequence(record, *binding_.sequence_column);
     last_line_ = record.line;
   }
 
@@ -232,12 +245,14 @@ class TableReader {
     return collector_.finish();
   }
 
+  bool recurrent_;
   Dialect dialect_;
   Columns columns_;
   Binding binding_;
   Collector collector_;
   std::vector<Source> sources_;  // by slot
   std::vector<double> values_;   // by slot
+  std::unordered_map<std::string, uint32_t> sequence_ids_;
   int64_t rows_ = 0, last_line_ = 0;
   std::map<DecimalMark, Sighting> marks_;  // the first number with each
   std::optional<int64_t> pending_blank_;   // the first blank line below a row

@@ -50,6 +50,13 @@ struct Loader {
   }
 };
 
+// The first row and the steps of each sequence, as in "0+2 2+5".
+inline std::string spans(const Dataset& data) {
+  std::vector<std::string> items;
+  for (const Sequence& sequence : data.sequences) items.push_back(fmt::format("{}+{}", sequence.first, sequence.steps));
+  return fmt::format("{}", fmt::join(items, " "));
+}
+
 inline Field input(std::string name, Shape shape = {}) { return {.name = std::move(name), .shape = std::move(shape)}; }
 inline Field target(std::string name) { return {.name = std::move(name), .is_target = true}; }
 

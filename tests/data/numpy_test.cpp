@@ -87,6 +87,18 @@ TEST_CASE("NaN in an array is an empty cell") {
   CHECK(pairs().load(arrays).left_out == std::vector<uint32_t>{0});
 }
 
+TEST_CASE("the declared shapes tell whether arrays have an axis of sequences") {
+  Loader loader = pairs();
+  loader.request.recurrent = true;
+  CHECK(spans(loader.load(npz({{"x", two_by_two()}, {"y", two()}}))) == "0+2");
+  const std::string cube = npy<float>("<f4", "2, 2, 2", {1, 5, 3, 7, 2, 6, 4, 8}, true);
+  CHECK(loader.rows(npz({{"x", cube}, {"y", two_by_two()}})) == "1 2 1; 3 4 2; 5 6 3; 7 8 4");
+  CHECK(spans(loader.load(npz({{"x", cube}, {"y", two_by_two()}}))) == "0+2 2+2");
+  loader.fields = {target("y")};
+  CHECK(spans(loader.load(npz({{"y", two_by_two()}}))) == "0+2 2+2");
+  CHECK(spans(loader.load(npz({{"y", npy<float>("<f4", "2, 1", {1, 2})}}))) == "0+2");
+}
+
 TEST_CASE("faulty arrays are refused") {
   pairs().refuses(npz({{"x", two_by_two()}}), {"`y`", "1 array"});
   pairs().refuses(npz({{"x", two()}, {"y", two()}}), {"`x`", "2 cells"});

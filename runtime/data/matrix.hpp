@@ -1,0 +1,29 @@
+// Helpers for the matrix of a data set while it is being built.
+#pragma once
+
+#include <limits>
+#include <utility>
+
+#include "grammar/error.hpp"
+#include "runtime/data/dataset.hpp"
+
+namespace netc {
+
+// Calls `action` with a float or a double, whose type is what matters.
+template <class Action>
+auto with_real(Precision precision, Action action) {
+  return precision == Precision::F32 ? action(float{}) : action(double{});
+}
+
+inline void check_row_count(double rows, std::string_view file) {
+  if (rows > std::numeric_limits<uint32_t>::max()) fail("{}: there are more than 2^32 - 1 rows", file);
+}
+
+// The first row, and the one after the last, of an item of `training` or `validation`.
+inline std::pair<int64_t, int64_t> rows_of(const Dataset& data, uint32_t item) {
+  if (data.sequences.empty()) return {item, item + int64_t{1}};
+  const Sequence& sequence = data.sequences[item];
+  return {sequence.first, sequence.first + sequence.steps};
+}
+
+}  // namespace netc

@@ -1,0 +1,21 @@
+// Sorts a file's rows into sequences.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/data/dataset.hpp"
+
+namespace netc {
+
+// Neighbouring rows of a file that belong to one sequence.
+struct Stretch {
+  uint32_t id, rows;
+};
+
+// Brings each sequence's rows together, with `extra_steps` rows of empty cells after them, and fills in `sequences`
+// and `file_order`. The matrix holds reals of the precision `held`.
+void arrange_sequences(std::span<const Stretch> stretches, int64_t extra_steps, Precision held, const std::string& file,
+                       Dataset& data);
+
+}  // namespace netc
