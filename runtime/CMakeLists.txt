@@ -2,7 +2,7 @@ add_subdirectory(data)
 add_subdirectory(store)
 netc_component(netc_run FOLDERS run USES netc_compiler netc_data Threads::Threads)
 netc_component(netc_train FOLDERS train USES netc_run)
-netc_component(netc_model FOLDERS model USES netc_train netc_store)
+netc_component(netc_model FOLDERS model USES netc_train netc_store netc_draw)
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -1,4 +1,5 @@
 // Looks into a model: its fixed values, and the stages of the compiler.
+#include "compiler/draw/draw.hpp"
 #include "compiler/graph/evaluate.hpp"
 #include "compiler/graph/print.hpp"
 #include "runtime/model/model.hpp"
@@ -62,6 +63,13 @@ std::string Model::show(const Settings& settings, Stage stage) const {
   return text;
 }
 
-std::string Model::draw(Stage) const { throw OverrideError("--dot is not supported yet"); }
+std::string Model::draw(Stage stage) const {
+  switch (stage) {
+    case Stage::Network: return netc::draw(network_, Drawing::Network);
+    case Stage::Error: return netc::draw(network_, Drawing::Error);
+    case Stage::Gradient: return netc::draw(network_, Drawing::Gradient);
+    default: throw OverrideError("--dot draws only the stages network, error and gradient");
+  }
+}
 
 }  // namespace netc
