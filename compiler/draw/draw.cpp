@@ -90,19 +90,31 @@ class DotWriter {
       }
     }
     if (members.size() > 1) line("  subgraph cluster_{} {{", named);
-    for (const NodeId id : std::views::reverse(members)) {
-      line(R"({}  n{} [label=<<table border="0" cellborder="1" cellspacing="0" cellpadding="5">{}</table>>])",
-           members.size() > 1 ? "  " : "", id, rows_of(diagram_.at(id)));
-    }
+    for (const NodeId id : std::views::reverse(members)) write_unit(id);
     if (members.size() > 1) line("  }}");
+  }
+
+  void write_unit(NodeId id) {
+    const Unit& unit = diagram_.at(id);
+    line(R"(  n{} [label=<<table border="0" cellborder="1" cellspacing="0" cellpadding="5">{}</table>>])", id,
+         rows_of(unit));
+    for (size_t k = 0; k < unit.inputs.size(); ++k) {
+      if (!unit.inputs[k].from) line("  {} [label=<{}>]", source_of(id, k), escaped(unit.inputs[k].value));
+    }
+  }
+
+  // Each constant is drawn where it is used.
+  std::string source_of(NodeId id, size_t k) const {
+    const Edge& edge = diagram_.at(id).inputs[k];
+    return edge.from ? fmt::format("n{}", *edge.from) : fmt::format("c{}_{}", id, k);
   }
 
   std::string rows_of(const Unit& unit) const {
     std::string title = unit.name.empty() ? "" : "<b>" + escaped(unit.name) + "</b>";
     if (drawing_ == Drawing::Gradient && unit.form == Unit::Form::WeightedSum && unit.learns) {
- title += coloured(backward, title.empty() ? "δ" : "  δ");
-}
-if (!unit.shape.empty()) title += coloured(faint, (title.empty() ? "" : "  ") + to_string(unit.shape));
+      title += coloured(backward, title.empty() ? "δ" : "  δ");
+    }
+    if (!unit.shape.empty()) title += coloured(faint, (title.empty() ? "" : "  ") + to_string(unit.shape));
     const std::string right = unit.function.empty() ? title : escaped(unit.function);
     const bool halved = drawing_ == Drawing::Gradient && unit.learns;
     std::string rows =
@@ -134,9 +146,9 @@ if (!unit.shape.empty()) title += coloured(faint, (title.empty() ? "" : "  ") + 
 
   std::string label_of(const Unit& unit, const Edge& edge) const {
     std::vector<std::string> lines;
-    const bool lettered = edge.from && diagram_.at(*edge.from).name.empty() && unit.inputs.size() > 1 &&
-                          std::ranges::count(unit.inputs, edge.value, &Edge::value) == 1;
-    if (lettered && unit.form != Unit::Form::WeightedSum) lines.push_back(escaped(edge.value));
+    const bool nameless = edge.from && diagram_.at(*edge.from).name.empty();
+    if (nameless && unit.inputs.size() > 1 && unit.function.find(edge.value) != std::string::npos)
+      lines.push_back(escaped(edge.value));
     if (!edge.label.empty()) lines.push_back(coloured(faint, edge.label));
     if (!edge.weight.empty()) lines.push_back(escaped(edge.weight));
     if (!edge.weight.empty() && drawing_ == Drawing::Gradient) {
@@ -150,9 +162,6 @@ if (!unit.shape.empty()) title += coloured(faint, (title.empty() ? "" : "  ") + 
   void write_edge(NodeId to, size_t k) {
     const Unit& unit = diagram_.at(to);
     const Edge& edge = unit.inputs[k];
-    const std::string from = edge.from ? fmt::format("n{}", *edge.from) : fmt::format("c{}_{}", to, k);
-    if (!edge.from) line("  {} [label=<{}>]", from, escaped(edge.value));
-
     std::vector<std::string> attributes;
     if (const std::string label = label_of(unit, edge); !label.empty()) attributes.push_back("label=<" + label + ">");
     if (edge.from) attributes.emplace_back("weight=4");
@@ -161,7 +170,7 @@ if (!unit.shape.empty()) title += coloured(faint, (title.empty() ? "" : "  ") + 
       const bool back = is_traversed(edge) || !edge.weight.empty();
       attributes.push_back(fmt::format(R"({}color="{}")", back ? "dir=back, " : "", back ? backward : faint));
     }
-    line("  {} -> n{} [{}]", from, to, fmt::join(attributes, ", "));
+    line("  {} -> n{} [{}]", source_of(to, k), to, fmt::join(attributes, ", "));
   }
 
   Diagram diagram_;

@@ -96,7 +96,7 @@ Computation textbook_form(const Network& network, bool with_error) {
     NodeId& root = computation.roots[network.values.size() + k];
     const std::string& name = network.terms[k].name;
     if (network.terms.size() > 1)
-      root = graph.mark(graph[root], "error " + (name.empty() ? std::to_string(k + 1) : name)).id;
+      root = graph.mark(graph[root], fmt::format("E({})", name.empty() ? std::to_string(k + 1) : name)).id;
     error = error + graph[root];
   }
   computation.roots.resize(network.values.size());

@@ -1,5 +1,6 @@
 // Finds the units of a diagram, from the roots back. A unit takes in the nodes that only it uses.
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "compiler/derive/derive.hpp"
@@ -31,13 +32,14 @@ std::string spell_literal(Value x) {
   return fmt::format("[{}]", fmt::join(elements, ", "));
 }
 
-// An edge whose value is the source's name, or else `letter`.
-Edge edge_from(Value x, const std::string& letter = "a") {
+// An edge whose value is the source's name, or else the letter of that number. No name of a user's is Greek.
+Edge edge_from(Value x, size_t letter = 0) {
+  static constexpr std::array letters = {"α", "β", "γ", "ζ", "η", "θ", "κ", "λ"};
   const Reading reading(x);
   if (is_literal(reading.source)) return {.value = spell_literal(reading.source) + reading.subscript};
   const std::string& name = x.graph->name(reading.source.id);
   return {.from = reading.source.id,
-          .value = name.empty() ? letter : name + reading.subscript,
+          .value = name.empty() ? letters[letter % letters.size()] : name + reading.subscript,
           .label = reading.windows ? "windows" : reading.subscript};
 }
 
@@ -68,7 +70,7 @@ class UnitFinder {
     const bool names_it = named->kind == Kind::Mark && is_private(named.operand(0));
     const Value x = names_it ? Reading(named.operand(0)).source : named;
     const std::string& name = graph_.name(named.id);
-    Unit unit = describe(x, name.empty() ? "o" : name);
+    Unit unit = describe(x, name);
     unit.name = name;
     unit.shape = named.shape();
     return unit;
@@ -82,7 +84,7 @@ class UnitFinder {
     std::map<NodeId, Value> arguments;  // by the nodes that they stand for
     std::vector<std::pair<Edge, Value>> inputs;
     int operations = 0;
-    char next_letter = 'a';
+    size_t next_letter = 0;
   };
 
   // Whether the one user of x may take it in.
@@ -100,7 +102,9 @@ class UnitFinder {
     if (const auto found = idioms_.find(x.id); found != idioms_.end()) {
       const auto& [function, partial, argument] = found->second;
       const Edge edge = edge_from(graph_[argument]);
-return {.function = function, .inputs = {with_partial(edge, fmt::format(fmt::runtime(partial), edge.value, result))}};
+      return {.function = function,
+              .inputs = {with_partial(
+                  edge, fmt::format(fmt::runtime(partial), edge.value, result.empty() ? function : result))}};
     }
     if (std::optional<Unit> sum = weighted_sum(x)) return *sum;
     if (x->kind == Kind::Map) return formula(x, result);
@@ -160,6 +164,7 @@ return {.function = function, .inputs = {with_partial(edge, fmt::format(fmt::run
         weighted |= edge.has_value();
       }
     }
+    std::ranges::stable_partition(unit.inputs, [](const Edge& edge) { return edge.from.has_value(); });
     return weighted || unit.inputs.size() > most_operations ? std::optional(unit) : std::nullopt;
   }
 
@@ -169,7 +174,7 @@ return {.function = function, .inputs = {with_partial(edge, fmt::format(fmt::run
     const Value x = sum.operand(0);
     for (size_t k = 0; x->is(Op::Mul) && is_private(x) && k < 2; ++k) {
       if (!is_matrix_product(sum, x.operand(k), x.operand(1 - k))) continue;
-      const Edge left = edge_from(x.operand(k)), right = edge_from(x.operand(1 - k), "b");
+      const Edge left = edge_from(x.operand(k)), right = edge_from(x.operand(1 - k), 1);
       return {.function = left.value + " @ " + right.value,
               .inputs = {with_partial(left, right.value), with_partial(right, left.value)}};
     }
@@ -207,7 +212,7 @@ return {.function = function, .inputs = {with_partial(edge, fmt::format(fmt::run
         !idioms_.contains(source.id) && !weighted_sum(source)) {
       return as_operation(source, formula);
     }
-    Edge edge = edge_from(x, {formula.next_letter});
+    Edge edge = edge_from(x, formula.next_letter);
     formula.next_letter += edge.from && graph_.name(*edge.from).empty();
     const auto is_taken = [&](const auto& spelling) { return spelling.second == edge.value; };
     while (std::ranges::any_of(formula.spellings, is_taken)) edge.value += "′";  // another element of the same array
