@@ -60,7 +60,7 @@ Computation plain(const Computation& computation, bool one_pattern) {
 
 std::vector<Value> differentiate(const Context& context, const Query& query, Value error, Value variable) {
   Graph& graph = *error.graph;
-  if (query.goal == Goal::Backpropagated) return {jacobian(error, variable, 0, query.mode)};
+  if (query.goal == Goal::Backpropagated) return {jacobian(error, variable, 0, context.network.recurrent ? Mode::Reverse : query.mode, Reach::Links)};
 
   std::vector<Value> weights, results = {error};
   for (const Weight& weight : context.network.signature.weights) {
@@ -69,12 +69,12 @@ std::vector<Value> differentiate(const Context& context, const Query& query, Val
   if (query.goal == Goal::Tangent) {
     std::vector<Seed> seeds;
     for (const Value w : weights) seeds.push_back({w, graph.site({Role::Tangent, w->site.index}, w.shape())});
-    return {error, push_forward(error, seeds)};
+    return {error, push_forward(error, seeds, Reach::Links)};
   }
 
   // A pattern that only fills a tile sends back 0 where a real one sends back 1.
   const Value one = query.goal == Goal::Step ? graph.constant(1) : graph.site({Role::Live}, {});
-  const std::vector<Value> gradient = pull_back({error, one}, weights, Over::Batch);
+  const std::vector<Value> gradient = pull_back({error, one}, weights, Reach::Links, Over::Batch);
   for (size_t k = 0; k < weights.size(); ++k) {
     if (query.goal == Goal::Gradient) {
       graph.set_name(gradient[k].id, "∂" + context.network.signature.weights[k].name);
@@ -103,7 +103,7 @@ std::set<Site> sites_read(const Network& network, const Query& query) {
 
 Computation error_graph(const Context& context, const Query& query) {
   // Stable forms are found with the error attached, to see log(sigmoid(z)) whole.
-  return expand_derivatives(find_lookups(stabilise(specialise(context, query))));
+  return expand_derivatives(bound_links(find_lookups(stabilise(specialise(context, query)))));
 }
 
 Computation gradient_graph(const Context& context, const Query& query) {
@@ -125,6 +125,8 @@ Computation gradient_graph(const Context& context, const Query& query) {
 Job job_for(const Context& context, const Query& query) {
   const ParameterLayout& parameters = context.parameters;
   Job job = {gradient_graph(context, query), context.target, context.precision, context.row, parameters.sites};
+  add_stopping_rules(job.computation, context.patience.tolerance.value_or(context.precision == Precision::F32 ? 1e-6 : 1e-12));
+  job.settle_limit = context.patience.rounds;
   size_t root = query.values.size() + 1;
   for (uint32_t k = 0; k < context.network.signature.weights.size(); ++k) {
     if (query.goal == Goal::Gradient) job.results[root++] = parameters.beside_weight(k, Region::Gradient);

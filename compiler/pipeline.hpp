@@ -19,7 +19,7 @@ struct Query {
     Backpropagated,  // ∂E/∂variable for each pattern
     Gradient,        // E for each pattern, and then ∂E/∂w for the batch, in Region::Gradient
     Tangent,         // E for each pattern, and its slope in the direction that Region::State holds
-    Step,            // E for a batch of one pattern, and then the update, in place
+    Step,            // E for a batch of one pattern, and then the update, in place. Not with links.
   };
   Goal goal = Goal::Values;
   std::vector<NodeId> values;
@@ -29,6 +29,12 @@ struct Query {
   UpdateRule rule;
 };
 
+// For fixed points.
+struct Patience {
+  std::optional<double> tolerance;  // by default, as the precision allows
+  int64_t rounds = 1000;
+};
+
 // What the code is made for.
 struct Context {
   const Network& network;
@@ -36,6 +42,7 @@ struct Context {
   Precision precision;
   const ParameterLayout& parameters;
   RowLayout row;
+  Patience patience;
 };
 
 std::set<Site> sites_read(const Network& network, const Query& query);

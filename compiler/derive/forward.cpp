@@ -1,8 +1,8 @@
 // Forward mode: pushes tangents from the seeds towards the result.
 #include <algorithm>
 
-#include "compiler/derive/derive.hpp"
 #include "compiler/derive/partials.hpp"
+#include "compiler/derive/paths.hpp"
 #include "compiler/graph/arrays.hpp"
 
 namespace netc {
@@ -44,23 +44,23 @@ Value tangent_of(Value y, const std::vector<Value>& tangents, const Shape& direc
 
 }  // namespace
 
-Value push_forward(Value result, std::span<const Seed> seeds, const Shape& directions) {
+Value push_forward(Value result, std::span<const Seed> seeds, Reach reach, const Shape& directions) {
   Graph& graph = *result.graph;
   std::unordered_map<NodeId, Value> tangents;
-  NodeId floor = result.id;
-  for (const Seed& seed : seeds) {
-    tangents[seed.at.id] = seed.value;
-    floor = std::min(floor, seed.at.id);
-  }
+  std::vector<NodeId> origins, links;
+  for (const Seed& seed : seeds) tangents[origins.emplace_back(seed.at.id)] = seed.value;
   const auto find = [&](NodeId id) { return tangents.contains(id) ? tangents[id] : Value{}; };
+  const auto find_or_zero = [&](Value x) { return find(x.id) ? find(x.id) : graph.constant(0, join(directions, x.shape())); };
 
-  for (const NodeId id : ancestors(graph, {&result.id, 1}, floor)) {
+  for (const NodeId id : nodes_between(origins, result, reach)) {
+    if (graph.node(id).kind == Kind::Link) tangents[links.emplace_back(id)] = derived_link(graph[id], Mode::Forward, directions);
     std::vector<Value> incoming;
     for (const NodeId operand : graph.node(id).operands) incoming.push_back(find(operand));
     if (tangents.contains(id) || std::ranges::count(incoming, Value{}) == incoming.size()) continue;
     if (const Value tangent = tangent_of(graph[id], incoming, directions); !tangent->is(0.0)) tangents[id] = tangent;
   }
-  return find(result.id) ? find(result.id) : graph.constant(0, join(directions, result.shape()));
+  for (const NodeId id : links) graph.feed(tangents[id], {find_or_zero(graph[graph.node(id).feeds[0]]).id});
+  return find_or_zero(result);
 }
 
 }  // namespace netc

@@ -1,10 +1,8 @@
 // Reverse mode: sends the traversing value back from the seed, and adds it up wherever edges meet.
-#include <algorithm>
 #include <ranges>
-#include <unordered_set>
 
-#include "compiler/derive/derive.hpp"
 #include "compiler/derive/partials.hpp"
+#include "compiler/derive/paths.hpp"
 #include "compiler/graph/arrays.hpp"
 
 namespace netc {
@@ -18,23 +16,24 @@ class BackwardPass {
         over_(over),
         directions_(seed.value.shape().begin(), seed.value.shape().end() - seed.at.rank()) {}
 
-  std::vector<Value> run(std::span<const Value> variables) {
-    NodeId floor = seed_.at.id;
-    for (const Value variable : variables) {
-      active_.insert(variable.id);
-      floor = std::min(floor, variable.id);
-    }
-    const std::vector<NodeId> order = ancestors(graph_, {&seed_.at.id, 1}, floor);
-    for (const NodeId id : order) {
-      const auto is_active = [&](NodeId operand) { return active_.contains(operand); };
-      if (std::ranges::any_of(graph_.node(id).operands, is_active)) active_.insert(id);
-    }
+  std::vector<Value> run(std::span<const Value> variables, Reach reach) {
+    std::vector<NodeId> origins;
+    for (const Value variable : variables) origins.push_back(variable.id);
+    const std::vector<NodeId> order = nodes_between(origins, seed_.at, reach);
+    active_.insert(order.begin(), order.end());
 
     deliver(seed_.at, seed_.value);
+    std::vector<std::pair<Value, Value>> links;  // each with the one that runs the other way
+    for (const NodeId id : order) {
+      if (graph_.node(id).kind != Kind::Link) continue;
+      links.emplace_back(graph_[id], derived_link(graph_[id], Mode::Reverse, directions_));
+      deliver(graph_[graph_.node(id).feeds[0]], links.back().second);
+    }
     for (const NodeId id : std::views::reverse(order)) {
       if (!arrivals_.contains(id)) continue;
       if (const Value value = traversing(graph_[id]); !value->is(0.0)) send_back(graph_[id], value);
     }
+    for (const auto& [link, back] : links) graph_.feed(back, {traversing(link).id});
     std::vector<Value> results;
     for (const Value variable : variables) results.push_back(traversing(variable));
     return results;
@@ -102,8 +101,8 @@ class BackwardPass {
 
 }  // namespace
 
-std::vector<Value> pull_back(Seed seed, std::span<const Value> variables, Over over) {
-  return BackwardPass(seed, over).run(variables);
+std::vector<Value> pull_back(Seed seed, std::span<const Value> variables, Reach reach, Over over) {
+  return BackwardPass(seed, over).run(variables, reach);
 }
 
 }  // namespace netc

@@ -21,16 +21,31 @@ Value Builder::target(size_t field) {
 
 Value Builder::noise(Shape shape) { return graph().site({Role::Noise, noise_streams++}, std::move(shape)); }
 
+Value Builder::previous(Value value) {
+  if (!previous_.contains(value.id)) supply(await(value.shape()), value);
+  return previous_[value.id];
+}
+
+Value Builder::await(Shape shape) {
+  network.recurrent = true;
+  return graph().link(Role::Previous, std::move(shape));
+}
+
+void Builder::supply(Value link, Value value) {
+  graph().feed(link, {value.id});
+  if (!graph().name(value.id).empty()) graph().set_name(link.id, fmt::format("prev({})", graph().name(value.id)));
+  previous_[value.id] = link;
+}
+
 Builder::Dependence Builder::dependence(Value value) {
   while (dependences_.size() <= value.id) {
     const Node& node = graph().node(dependences_.size());
     Dependence all;
     if (node.kind == Kind::Site && node.site.role == Role::Cells) {
-      (fields()[node.site.index].is_target ? all.on_target : all.on_input) = true;
+      all.on_target = fields()[node.site.index].is_target;
     }
     for (const NodeId operand : node.operands) {
       const Dependence& part = dependences_[operand];
-      all.on_input |= part.on_input;
       all.on_target |= part.on_target;
       all.nested_derivatives = std::max(all.nested_derivatives, part.nested_derivatives);
     }
@@ -54,6 +69,15 @@ std::vector<size_t> Builder::targets_read_by(Value value) {
   }
   std::ranges::sort(targets);
   return targets;
+}
+
+std::vector<size_t> Builder::fields_read_by(std::span<const NodeId> roots) {
+  std::vector<size_t> read;
+  for (const NodeId id : ancestors(graph(), roots)) {
+    const Node& node = graph().node(id);
+    if (node.kind == Kind::Site && node.site.role == Role::Cells) read.push_back(node.site.index);
+  }
+  return read;
 }
 
 }  // namespace netc

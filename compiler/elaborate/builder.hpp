@@ -11,7 +11,6 @@ namespace netc {
 class Builder {
  public:
   struct Dependence {
-    bool on_input = false;
     bool on_target = false;
     uint32_t nested_derivatives = 0;
   };
@@ -32,9 +31,19 @@ class Builder {
   // Uniform in (0, 1), and independent of all other noise.
   Value noise(Shape shape);
 
+  // The Link that holds the value one step ago.
+  Value previous(Value value);
+  // The same for a value that is still to come, and the call that supplies it.
+  Value await(Shape shape);
+  void supply(Value link, Value value);
+
+  // Within one time step.
   Dependence dependence(Value value);
   // The outputs whose targets the value is computed from, as fields, in order.
   std::vector<size_t> targets_read_by(Value value);
+
+  // The fields whose cells these nodes are computed from, at any step.
+  std::vector<size_t> fields_read_by(std::span<const NodeId> roots);
 
   Network network;
   Frame frame{network.graph};
@@ -42,6 +51,7 @@ class Builder {
   std::unordered_set<NodeId> class_values;
 
  private:
+  std::unordered_map<NodeId, Value> previous_;
   std::vector<Dependence> dependences_;  // by node, as far as has been asked
 };
 

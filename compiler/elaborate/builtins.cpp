@@ -106,6 +106,15 @@ Builtin scaling_figure(std::string_view name, Role role) {
 
 // Derivatives
 
+Value fixed_point_between(Value x, Value u) {
+  Graph& graph = *u.graph;
+  for (const NodeId id : ancestors_in_step(graph, {&u.id, 1})) {
+    const Node& node = graph.node(id);
+    if (node.settles() && !node.feeds.empty() && is_computed_from(graph[node.feeds[0]], x)) return graph[id];
+  }
+  return {};
+}
+
 Item deriv(Call call) {
   const Item& u = call.arguments[0];
   const Item& x = call.arguments[1];
@@ -132,10 +141,30 @@ Item deriv(Call call) {
     throw Diagnostic(x.span, "{} is not computed from {}", code(u.span), code(x.span))
         .hint("only paths through that name count, not those through what it was made from");
   }
+  if (const Value link = call.builder.network.settles ? fixed_point_between(x.value, u.value) : Value{}) {
+    throw Diagnostic(call.expr.span, "`deriv` does not pass through `settle`, and {} reaches {} through {}", code(x.span),
+                     code(u.span), code(call.builder.graph().name(link.id)));
+  }
   if (call.builder.dependence(u.value).nested_derivatives >= limits::nested_derivatives) {
     throw Diagnostic(call.expr.token, "`deriv` is nested deeper than the limit of {}", limits::nested_derivatives);
   }
   return derivative(call.frame, u, x);
+}
+
+// Time
+
+Item prev(Call call) {
+  call.frame.require_once(call.expr.token);
+  const Item& x = call.arguments[0];
+  const Item start = call.arguments[1].value ? call.arguments[1] : call.frame.number(0, {});
+  if (!repeats_to(start.shape(), x.shape())) {
+    throw Diagnostic(start.span, "{} has shape {}, but its start has shape {}", code(x.span), to_string(x.shape()),
+                     to_string(start.shape()))
+        .hint(x.binding ? "" : "a name that is defined later is a scalar, unless its definition states a shape");
+  }
+  const bool awaited = x.value->kind == Kind::Link && !x.value->settles();
+  const Value first = broadcast(call.builder.graph().site({Role::First}, {}), x.shape());
+  return {.value = select(first, call.frame.spread(start, 0, x.shape()), awaited ? x.value : call.builder.previous(x.value))};
 }
 
 std::vector<Builtin> make_builtins() {
@@ -178,7 +207,7 @@ std::vector<Builtin> make_builtins() {
       scaling_figure("deviation_of", Role::Deviation),
 
       {"deriv", {{"u"}, {"x"}}, deriv},
-      {"prev"},
+      {"prev", {{"x"}, {"start", Formal::Use::Optional}}, prev},
   };
 }
 
@@ -195,7 +224,7 @@ Item derivative(const Frame& frame, const Item& u, const Item& x) {
 }
 
 bool is_computed_from(Value u, Value x) {
-  const std::vector<NodeId> found = ancestors(*u.graph, {&u.id, 1}, x.id);
+  const std::vector<NodeId> found = ancestors_in_step(*u.graph, {&u.id, 1}, x.id);
   return !found.empty() && found.front() == x.id;
 }
 

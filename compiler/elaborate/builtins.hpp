@@ -16,7 +16,7 @@ struct BuiltinCall {
 struct Builtin {
   std::string_view name;
   std::vector<Formal> formals;
-  std::function<Item(const BuiltinCall&)> apply;  // none if it is reserved, and not supported yet
+  std::function<Item(const BuiltinCall&)> apply;
   bool reduces = false;                           // it takes `EXPR for i < n`
 };
 

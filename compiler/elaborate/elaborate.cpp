@@ -46,6 +46,7 @@ Network Elaborator::run() && {
 
   check_defines();
   finish_error();
+  check_targets_in_time();
   faults_.raise();
   return std::move(builder_.network);
 }
@@ -152,8 +153,10 @@ void Elaborator::finish_error() {
     fail("{}: error: the model has no `output` or `error`\n  hint: the least is `input x` and `output y = dense(x, 1)`",
          printable(sources_.main.name));
   }
-  const auto reads_input = [&](const auto& term) { return builder_.dependence(builder_.graph()[term.node]).on_input; };
-  if (std::ranges::all_of(builder_.fields(), &Field::is_target) || std::ranges::any_of(terms, reads_input)) return;
+  std::vector<NodeId> roots;
+  for (const Network::Term& term : terms) roots.push_back(term.node);
+  const auto is_input = [&](size_t field) { return !builder_.fields()[field].is_target; };
+  if (std::ranges::all_of(builder_.fields(), &Field::is_target) || std::ranges::any_of(builder_.fields_read_by(roots), is_input)) return;
   Diagnostic fault(first_error_ ? *first_error_ : *first_output_, "the error depends on none of the model's inputs");
   if (first_error_) {
     fault.hint("`error` statements replace the default error, so state the fit too: `error = (y - target(y))^2 / 2`");

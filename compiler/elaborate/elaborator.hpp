@@ -65,6 +65,7 @@ class Elaborator {
   struct Context {
     File* file = nullptr;  // of the top-level statement
     Scope* scope = nullptr;
+    Scope* home = scope;  // that of the block, around any others
     std::span<const Statement> block;
     const Statement* statement = nullptr;
     const Definition* definition = nullptr;
@@ -126,6 +127,13 @@ class Elaborator {
   const Binding& resolve(Span name, bool as_function);
   Diagnostic unknown(Span name, bool as_function) const;
 
+  // recurrence.cpp
+  std::optional<Item> awaited(const Expr& call);
+  const Statement* find_definition(std::span<const Statement> block, std::string_view name) const;
+  void supply(Span name, const Item& item);
+  void settle(const Statement& statement);
+  void check_targets_in_time();
+
   // calls.cpp
   void define_function(const Statement& statement);
   Survey survey(const Statement& statement);
@@ -157,6 +165,8 @@ class Elaborator {
   std::vector<Scope*> outside_loops_;
   size_t operations_ = 0;
 
+  // Each block's statements by name, once one has been looked for.
+  mutable std::map<const Statement*, std::map<std::string_view, const Statement*>> blocks_;
   NameSet excused_;  // names that a faulty statement may have meant to define
   bool lost_import_ = false;
   NameSet differentiated_;  // the names that the main file takes a `deriv` by, anywhere

@@ -1,6 +1,4 @@
 // Expressions, and the names in them.
-#include <algorithm>
-
 #include "compiler/elaborate/arrange.hpp"
 #include "compiler/elaborate/constants.hpp"
 #include "compiler/elaborate/elaborator.hpp"
@@ -14,13 +12,6 @@ bool is_loop(const Expr& expr) { return expr.is(Expr::Kind::Comprehension) || ex
 
 // These only group their operands, which go on to the expression around them.
 bool is_group(const Expr& expr) { return expr.is(Expr::Kind::Named) || expr.is(Expr::Kind::Slice); }
-
-const Statement* find_definition(std::span<const Statement> block, std::string_view name) {
-  const auto found = std::ranges::find_if(block, [&](const Statement& statement) {
-    return statement.name.text() == name && !statement.is(Statement::Kind::Error);
-  });
-  return found == block.end() ? nullptr : &*found;
-}
 
 }  // namespace
 
@@ -37,6 +28,11 @@ Item Elaborator::expression(const Expr& root) {
     auto& [expr, first_item, operands_done] = visits.back();
     if (operands_done < expr.operands.size()) {
       if (is_loop(expr) && operands_done == 1) enter_loop(expr, items.back());
+      if (auto link = operands_done == 0 ? awaited(expr) : std::nullopt) {
+        items.push_back(std::move(*link));
+        ++operands_done;
+        continue;
+      }
       visits.push_back({*expr.operands[operands_done++], items.size()});
       continue;
     }
@@ -120,7 +116,7 @@ Diagnostic Elaborator::unknown(Span name, bool as_function) const {
         .hint(did_you_mean(text, context_.scope->names(as_function)));
   }
   const bool is_value = defined->is(Statement::Kind::Value) || defined->is(Statement::Kind::Input) ||
-                        defined->is(Statement::Kind::Output);
+                        defined->is(Statement::Kind::Output) || defined->is(Statement::Kind::Settle);
   const bool same_block = defined == find_definition(context_.block, text);
   if (is_value && !same_block) {
     return Diagnostic(name, "the top-level value {} is not visible in a node or layer", code(name))

@@ -92,6 +92,18 @@ bool Frame::in_loop() const {
   return false;
 }
 
+void Frame::require_once(Span keyword) const {
+  for (const Entered& around : std::views::reverse(entered_)) {
+    if (around.entry == Entry::Node) {
+      throw Diagnostic(keyword, "a node owns no state, so it cannot use {}", code(keyword)).hint("make it a `layer`");
+    }
+    if (around.entry == Entry::Loop) {
+      throw Diagnostic(keyword, "{} cannot appear under `for`, or in a layer applied along leading axes", code(keyword))
+          .hint("apply it to the whole array first, and subscript that");
+    }
+  }
+}
+
 void Frame::enter(Entry entry, const Shape& axes, Span where) {
   if (rank() + axes.size() > limits::nesting) {
     throw Diagnostic(where, "with calls inlined, loops are nested deeper than the limit of {}", limits::nesting);

@@ -70,6 +70,8 @@ class Frame {
   Level level() const { return entered_.size(); }
   // Whether there is a loop around this place. A node is a primitive, so those outside it do not count.
   bool in_loop() const;
+  // Throws unless this place is computed once for a pattern, as what holds state must be.
+  void require_once(Span keyword) const;
 
   void enter(Entry entry, const Shape& axes, Span where);
   // The body's result, as it is seen from outside.

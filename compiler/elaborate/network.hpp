@@ -25,6 +25,8 @@ struct Network {
   std::vector<Output> outputs;
   std::vector<Term> terms;            // E is their sum
   std::vector<Named> values;          // each top-level input, value and output: a Mark, through which all its uses pass
+  bool recurrent = false;     // it uses `prev`, so its data are sequences
+  bool settles = false;
   std::vector<std::string> warnings;  // whole messages
 };
 

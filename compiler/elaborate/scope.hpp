@@ -48,6 +48,9 @@ class Scope {
   // Takes on the names of an imported file. One that has come by another import is no clash.
   void include(const Scope& imported, Span where);
 
+  // The names of this block that `prev` has read before their definitions: the link, and the place.
+  std::map<std::string_view, Item> awaited;
+
  private:
   struct Entry {
     Binding binding;

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 
-#include "compiler/elaborate/builtins.hpp"
 #include "compiler/elaborate/constants.hpp"
 #include "compiler/elaborate/elaborator.hpp"
 #include "compiler/elaborate/extension.hpp"
@@ -45,11 +44,6 @@ void Elaborator::begin(const Statement& statement) {
   if (!statement.name.empty() && !statement.is(Statement::Kind::Derivative)) {
     (statement.is(Statement::Kind::Error) ? term_names_ : *context_.scope).check_unused(name, statement.name);
   }
-  if (statement.is(Statement::Kind::Settle)) throw Diagnostic(statement.start, "`settle` is not supported yet");
-  for (const Expr* call : statement.calls) {
-    const Builtin* builtin = resolve(call->token, true).builtin;
-    if (builtin && !builtin->apply) throw Diagnostic(call->token, "{} is not supported yet", code(call->token));
-  }
   const bool both = !context_.call_name.empty() && !name.empty();
   context_.statement_name = fmt::format("{}{}{}", context_.call_name, both ? "." : "", name);
   context_.owning_calls = survey(statement).owning_calls.size();
@@ -60,6 +54,7 @@ void Elaborator::begin(const Statement& statement) {
 void Elaborator::local(const Statement& statement) {
   if (statement.is(Statement::Kind::Const)) return constant(statement);
   if (statement.is(Statement::Kind::Weight)) return weight(statement);
+  if (statement.is(Statement::Kind::Settle)) return settle(statement);
   Item item = with_stated_shape(statement, expression(*statement.value));
   item.level = std::min(item.level, frame_.level());  // a named value is never a constant
   item.index.reset();
@@ -102,6 +97,7 @@ void Elaborator::define_value(Span name, Item item, std::optional<size_t> field)
   if (!context_.definition || context_.definition->differentiated.contains(name.text())) {
     item = marked(item, name.text());
   }
+  supply(name, item);
   if (!context_.definition) builder_.network.values.push_back({std::string(name.text()), item.value.id});
   context_.scope->define({.kind = Binding::Kind::Value, .name = name, .item = std::move(item), .field = field});
 }

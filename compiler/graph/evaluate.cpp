@@ -12,14 +12,14 @@ class Evaluator {
   Evaluator(const Graph& graph, const SiteReader& read) : graph_(graph), read_(read) {}
 
   std::vector<Elements> run(std::span<const NodeId> roots) {
-    const std::vector<NodeId> order = ancestors(graph_, roots);
+    const std::vector<NodeId> order = ancestors_in_step(graph_, roots);
     std::unordered_map<NodeId, size_t> uses;
     for (const NodeId root : roots) ++uses[root];
     for (const NodeId id : order) {
       for (const NodeId operand : graph_.node(id).operands) ++uses[operand];
     }
     for (const NodeId id : order) {
-      values_[id] = compute(graph_.node(id));
+      values_[id] = compute(id);
       for (const NodeId operand : graph_.node(id).operands) {
         if (--uses[operand] == 0) values_.erase(operand);
       }
@@ -47,7 +47,8 @@ class Evaluator {
     });
   }
 
-  Elements compute(const Node& node) {
+  Elements compute(NodeId id) {
+    const Node& node = graph_.node(id);
     constexpr int64_t most_elements = 400'000'000;
     if (size_of(node.shape) > most_elements) fail("a step of shape {} is too large to evaluate", to_string(node.shape));
     const auto shape_of = [&](size_t k) -> const Shape& { return graph_.node(node.operands[k]).shape; };
@@ -57,6 +58,7 @@ class Evaluator {
       case Kind::Table: return *node.elements;
       case Kind::Iota: std::iota(out.begin(), out.end(), 0.0); break;
       case Kind::Site: return read_(node.site);
+      case Kind::Link: return read_({node.site.role, id});
       case Kind::Map: {
         const Elements &a = operand(node, 0), &b = operand(node, 1), &c = operand(node, 2);
         for (size_t i = 0; i < out.size(); ++i) out[i] = apply(node.op, a[i], b[i], c[i]);

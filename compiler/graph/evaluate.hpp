@@ -10,7 +10,8 @@ namespace netc {
 using Elements = std::vector<double>;  // row-major
 using SiteReader = std::function<Elements(Site)>;
 
-// The value of each root. The graph holds no Derivative, and a Total is over the one pattern.
+// The value of each root. The graph holds no Derivative, and a Total is over the one pattern. A Link is read like a
+// site, with its own id for the index.
 std::vector<Elements> evaluate(const Graph& graph, std::span<const NodeId> roots, const SiteReader& read = {});
 
 inline Elements evaluate(Value value, const SiteReader& read = {}) {

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cassert>
 #include <optional>
-#include <unordered_set>
 
 #include "compiler/graph/range.hpp"
 #include "grammar/error.hpp"
@@ -37,9 +36,10 @@ bool same(const Node& a, const Node& b) {
 
 Rate rate_of(const Graph& graph, const Node& node) {
   if (node.kind == Kind::Total) return Rate::Batch;
+  if (node.kind == Kind::Link) return Rate::Pattern;
   if (node.kind == Kind::Site) {
     const Role role = node.site.role;
-    const bool varies = role == Role::Cells || role == Role::Noise || role == Role::Live || role == Role::Key;
+    const bool varies = role == Role::Cells || role == Role::Noise || role == Role::Live || role == Role::First || role == Role::Key;
     return varies ? Rate::Pattern : Rate::Update;
   }
   Rate rate = Rate::Constant;
@@ -77,7 +77,7 @@ std::optional<IndexMap> inverse(const Piece& piece, const Shape& shape) {
 
 Value Graph::add(Node node) {
   const size_t hash = hash_of(node);
-  if (node.kind != Kind::Mark) {
+  if (node.kind != Kind::Mark && node.kind != Kind::Link) {
     for (auto [entry, end] = by_hash_.equal_range(hash); entry != end; ++entry) {
       if (same(nodes_[entry->second], node)) return {this, entry->second};
     }
@@ -204,6 +204,10 @@ Value Graph::derivative(Value u, Value x, uint32_t leading) {
   return add({.kind = Kind::Derivative, .shape = shape, .operands = {u.id, x.id}, .axis = leading});
 }
 
+Value Graph::link(Role role, Shape shape, Range range) {
+  return add({.kind = Kind::Link, .shape = std::move(shape), .site = {role}, .range = range});
+}
+
 Value Graph::copy(const Node& model, std::vector<Value> operands) {
   switch (model.kind) {
     case Kind::Constant:
@@ -224,6 +228,7 @@ Value Graph::copy(const Node& model, std::vector<Value> operands) {
     case Kind::Total: return total(operands[0]);
     case Kind::Mark: return add({.kind = Kind::Mark, .shape = model.shape, .operands = {operands[0].id}});
     case Kind::Derivative: return derivative(operands[0], operands[1], model.axis);
+    case Kind::Link: return link(model.site.role, model.shape, model.range);
   }
   __builtin_unreachable();
 }
@@ -236,18 +241,6 @@ const std::string& Graph::name(NodeId id) const {
 
 void Graph::set_name(NodeId id, const std::string& name) {
   if (!name.empty()) names_.emplace(id, name);
-}
-
-std::vector<NodeId> ancestors(const Graph& graph, std::span<const NodeId> roots, NodeId floor) {
-  std::vector<NodeId> found;
-  std::unordered_set<NodeId> seen;
-  const auto reach = [&](NodeId id) {
-    if (id >= floor && seen.insert(id).second) found.push_back(id);
-  };
-  std::ranges::for_each(roots, reach);
-  for (size_t next = 0; next < found.size();) std::ranges::for_each(graph.node(found[next++]).operands, reach);
-  std::ranges::sort(found);
-  return found;
 }
 
 }  // namespace netc

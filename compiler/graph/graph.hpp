@@ -7,6 +7,8 @@
 //
 // Nodes are appended after their operands and equal nodes are merged, so ids are in topological order and equal
 // ids mean equal values. The functions that add nodes also fold constants and drop work that changes nothing.
+//
+// Every cycle passes through a Link, which has no operands and is fed afterwards. The scheduler makes it a loop.
 #pragma once
 
 #include <deque>
@@ -15,6 +17,7 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "compiler/graph/index.hpp"
 #include "compiler/graph/op.hpp"
@@ -37,6 +40,7 @@ enum class Kind : uint8_t {
   Total,       // operands[0], summed over the patterns of a batch
   Mark,        // operands[0] under a name: never merged, so a derivative can follow the paths through it
   Derivative,  // ∂operands[0] / ∂operands[1], separately for each index of the first `axis` axes, which they share
+  Link,        // what feeds[0] is at another time step or round, as `site.role` says; never merged
 };
 
 // How often a value changes, and so in which loop it is computed.
@@ -55,11 +59,17 @@ enum class Role : uint8_t {
   Noise,     // uniform in (0, 1), fresh for each element and pattern; each index is its own stream
   Training,  // 1 in a training update, else 0
   Live,      // 1 for a real pattern, 0 for one that only fills a tile
+  First,     // 1 at the first step of a sequence
   Key,       // random bits of a pattern, from which Noise is made
   Tangent,   // a weight's direction in forward mode
   Gradient,  // for update rules: the threads' gradients,
   Moment,    // what the method remembers,
   Knob,      // and scalars such as the rate
+  // Of a Link.
+  Previous,  // one step ago; anything at the first step
+  Later,     // one step on; 0 at the last step
+  Guess,     // in the round before, and at first 0
+  Slope,     // the same, for a derivative through a fixed point
 };
 
 struct Site {
@@ -80,6 +90,7 @@ struct Node {
   Op op = Op::Neg;
   Shape shape;
   std::vector<NodeId> operands;
+  std::vector<NodeId> feeds;  // of a Link. One that settles may have a second, which is not 0 while it still moves.
   std::vector<IndexMap> maps;
   double number = 0;
   std::shared_ptr<const std::vector<double>> elements;
@@ -91,6 +102,7 @@ struct Node {
 
   bool is(Op other) const { return kind == Kind::Map && op == other; }
   bool is(double other) const { return kind == Kind::Constant && number == other; }
+  bool settles() const { return kind == Kind::Link && site.role >= Role::Guess; }
 };
 
 class Graph;
@@ -138,7 +150,10 @@ class Graph {
   // With `u` of shape L + U and `x` of shape L + X, where L has `leading` axes, it has the shape L + U + X.
   Value derivative(Value u, Value x, uint32_t leading);
 
-  // A node like `model`, which may be of another graph, on these operands. A Mark loses its name.
+  Value link(Role role, Shape shape, Range range = {.finite = false});
+  void feed(Value link, std::vector<NodeId> feeds) { nodes_[link.id].feeds = std::move(feeds); }
+
+  // A node like `model`, which may be of another graph, on these operands. It has no name, and a Link is not fed.
   Value copy(const Node& model, std::vector<Value> operands);
 
   // The user's name for a node, or "". The first name given stays.
@@ -156,7 +171,13 @@ class Graph {
 
 inline const Node* Value::operator->() const { return &graph->node(id); }
 
-// The nodes that the roots are computed from, themselves included, in order. Those below `floor` are left out.
-std::vector<NodeId> ancestors(const Graph& graph, std::span<const NodeId> roots, NodeId floor = 0);
+// The nodes that the roots are computed from, themselves included, in order.
+std::vector<NodeId> ancestors(const Graph& graph, std::span<const NodeId> roots);
+// The same without going on through links, and without the nodes below `floor`.
+std::vector<NodeId> ancestors_in_step(const Graph& graph, std::span<const NodeId> roots, NodeId floor = 0);
+
+// Those of `nodes` that are computed from the origins, themselves included, by paths that stay among `nodes`.
+std::unordered_set<NodeId> descendants(const Graph& graph, std::span<const NodeId> nodes,
+                                       std::vector<NodeId> origins, bool through_links = true);
 
 }  // namespace netc

@@ -23,6 +23,13 @@ std::string to_string(const Affine& index) {
   return text;
 }
 
+std::string_view name_of(Role role) {
+  static constexpr std::array roles = {"cells", "weight", "mean", "deviation", "noise", "training", "live", "first",
+    "key", "tangent", "gradient", "moment", "knob", "previous", "later", "guess", "slope"};
+  static_assert(roles.size() == static_cast<size_t>(Role::Slope) + 1);
+  return roles[static_cast<size_t>(role)];
+}
+
 class Printer {
  public:
   explicit Printer(const Graph& graph) : graph_(graph) {}
@@ -51,6 +58,7 @@ class Printer {
         return fmt::format("{} {}", node.kind == Kind::Max ? "max" : "sum", fmt::join(x, ", "));
       case Kind::Total: return "total " + x[0];
       case Kind::Mark: return x[0];
+      case Kind::Link: return fmt::format("{} {}", name_of(node.site.role), name(node.feeds.at(0)));
       case Kind::Derivative: return fmt::format("deriv {}", fmt::join(x, " "));
     }
     __builtin_unreachable();
@@ -69,12 +77,7 @@ class Printer {
 
 }  // namespace
 
-std::string to_string(Site site) {
-  static constexpr std::array roles = {"cells", "weight", "mean",    "deviation", "noise",  "training",
-                                       "live",  "key",    "tangent", "gradient",  "moment", "knob"};
-  static_assert(roles.size() == static_cast<size_t>(Role::Knob) + 1);
-  return fmt::format("{} {}", roles[static_cast<size_t>(site.role)], site.index);
-}
+std::string to_string(Site site) { return fmt::format("{} {}", name_of(site.role), site.index); }
 
 std::string to_string(const Computation& computation) {
   const Graph& graph = computation.graph;

@@ -97,6 +97,7 @@ Range range_of(const Graph& graph, const Node& node) {
     case Kind::Lookup:
     case Kind::Mark: return operand(0);
     case Kind::Derivative: return anything;
+    case Kind::Link: return node.range;
   }
   __builtin_unreachable();
 }

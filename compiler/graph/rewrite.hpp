@@ -13,6 +13,7 @@ struct Computation {
 };
 
 // The value that stands for an old node in the new graph, given those that stand for its operands; or none to copy it.
+// What stands for a Link is a Link, and is fed afterwards.
 using Rule = std::function<Value(Graph& to, NodeId old, const std::vector<Value>& operands)>;
 
 // Builds a new graph of just what the roots need, in the same order and with the same names.

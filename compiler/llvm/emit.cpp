@@ -55,6 +55,7 @@ class Emitter {
     llvm::PHINode* counter;
     int64_t count;
     std::vector<llvm::PHINode*> carried;
+    llvm::Value* going_on = nullptr;
   };
 
   static llvm::VectorType* vector_of(llvm::Type* lane, int count) { return llvm::FixedVectorType::get(lane, count); }
@@ -99,7 +100,8 @@ class Emitter {
     for (size_t i = 0; i < next.size(); ++i) loop.carried[i]->addIncoming(values_[next[i]], last);
     llvm::Value* counter = ir_.CreateAdd(loop.counter, ir_.getInt64(1), "", true, true);
     loop.counter->addIncoming(counter, last);
-    ir_.CreateCondBr(ir_.CreateICmpNE(counter, ir_.getInt64(loop.count)), loop.counter->getParent(), after);
+    llvm::Value* again = ir_.CreateICmpNE(counter, ir_.getInt64(loop.count));
+    ir_.CreateCondBr(loop.going_on ? ir_.CreateAnd(again, loop.going_on) : again, loop.counter->getParent(), after);
     ir_.SetInsertPoint(after);
     return nullptr;
   }
@@ -208,6 +210,7 @@ class Emitter {
       case Code::Comment: return nullptr;
       case Code::Loop: return open_loop(count);
       case Code::Carry: return carry(x[0]);
+      case Code::While: return loops_.back().going_on = ir_.CreateOrReduce(x[0]);
       case Code::End: return close_loop(instruction.operands);
       case Code::Row: return ir_.CreateZExt(ir_.CreateLoad(ir_.getInt32Ty(), pointer(address)), ir_.getInt64Ty());
       case Code::FirstLane: return ir_.CreateFPToSI(ir_.CreateExtractElement(x[0], uint64_t{0}), ir_.getInt64Ty());

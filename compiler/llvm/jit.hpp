@@ -12,11 +12,11 @@ using Regions = std::array<void*, region_count>;
 // An entry of a module. One with no routines does nothing.
 class Function {
  public:
-  using Pointer = void (*)(void*, void*, void*, void*, void*, void*);
+  using Pointer = void (*)(void*, void*, void*, void*, void*, void*, void*);
   Function(Pointer pointer = nullptr) : pointer_(pointer) {}
 
   void operator()(const Regions& at) const {
-    if (pointer_) pointer_(at[0], at[1], at[2], at[3], at[4], at[5]);
+    if (pointer_) pointer_(at[0], at[1], at[2], at[3], at[4], at[5], at[6]);
   }
 
  private:

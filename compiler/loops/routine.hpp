@@ -18,11 +18,12 @@ enum class Region : uint8_t {
   Gradient,    // laid out as the weights are
   State,       // likewise: a method's moments, or a tangent
   Scratch,     // one thread's own
+  Tape,        // what a tile's forward pass leaves for its backward one, when these run apart
   Data,        // the caller's rows: never read past the last cell
   Rows,        // 32-bit row numbers, one for each pattern of the tile
   Tables,      // the module's own constants, and so not an argument
 };
-inline constexpr size_t region_count = 6;
+inline constexpr size_t region_count = 7;
 
 using Register = uint32_t;  // the position of the instruction that defines it
 
@@ -38,6 +39,7 @@ enum class Code : uint8_t {
   Comment,    // `comment`, for whoever reads the printed form
   Loop,       // a scalar that counts from 0 to `count` − 1, up to the matching End
   Carry,      // right after a Loop: its operand in the first round, and what the End hands over in the others
+  While,      // right before an End: the loop also ends if no lane of this mask is set
   End,        // has one operand for each Carry
   Row,        // a scalar, loaded from Region::Rows
   FirstLane,  // a scalar, from a real

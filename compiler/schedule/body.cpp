@@ -6,6 +6,11 @@
 
 namespace netc {
 
+void advance(Address& address, const Stretch& by, int64_t stride) {
+  address.offset += by.offset * stride;
+  if (by.counter && stride != 0) address.terms.emplace_back(*by.counter, by.step * stride);
+}
+
 std::vector<Point> Body::points(AxisSet axes) const {
   std::vector<size_t> slowest_first = kernel_.tiling.order;
   std::ranges::stable_sort(slowest_first, std::greater(), [&](size_t axis) { return kernel_.tiling.unroll[axis]; });
@@ -52,7 +57,7 @@ Vector Body::compute(const Term& term, const Point& point) {
     case Term::Kind::Apply: return emit(term.op, operands);
     case Term::Kind::Fma: return fma(operands[0], operands[1], operands[2]);
     case Term::Kind::Index: {
-      const Vector first = builder_.add({.code = Code::Counter, .address = position(term.index, point)});
+      const Vector first = builder_.add({.code = Code::Counter, .address = position(term.index, point, 0)});
       const int64_t step = kernel_.tiling.lane_axis ? term.index.strides[*kernel_.tiling.lane_axis] : 0;
       return step == 0 ? first : first + builder_.add(Code::LaneIndex, {}) * static_cast<double>(step);
     }
@@ -65,13 +70,10 @@ Vector Body::inside(const Point& point, Vector x, Lanes other) {
   return count == builder_.lanes() ? x : select(builder_.add(Code::LaneIndex, {}) < count, x, other);
 }
 
-Address Body::position(const Affine& index, const Point& point) const {
+Address Body::position(const Affine& index, const Point& point, int64_t pattern_stride) const {
   Address at = {.offset = index.at(point)};
-  for (const size_t axis : kernel_.tiling.order) {
-    const auto& [counter, step, offset, size] = stretches_[axis];
-    at.offset += offset * index.strides[axis];
-    if (counter && index.strides[axis] != 0) at.terms.emplace_back(*counter, step * index.strides[axis]);
-  }
+  advance(at, time_, pattern_stride);
+  for (const size_t axis : kernel_.tiling.order) advance(at, stretches_[axis], index.strides[axis]);
   return at;
 }
 
@@ -84,11 +86,11 @@ Address Body::address(const Access& access, const Point& point) {
   const Layout& layout = plan_.layout(access);
   std::vector<int64_t> strides = layout.strides;
   const int64_t row_stride = layout.region == Region::Data ? std::exchange(strides.back(), 0) : 0;
-  Address at = position(flat_index(access.index, strides, point.size()), point);
+  Address at = position(flat_index(access.index, strides, point.size()), point, plan_.buffers[access.buffer].per_pattern ? strides.back() : 0);
   at.region = layout.region;
   at.offset += layout.offset;
   if (layout.region == Region::Data) {
-    Address row = position(access.index.back(), point);
+    Address row = position(access.index.back(), point, 1);
     row.region = Region::Rows;
     at.terms.insert(at.terms.begin(), {builder_.add({.code = Code::Row, .address = row}).id, row_stride});
   }

@@ -12,12 +12,16 @@ struct Stretch {
   int64_t step = 0, offset = 0, size = 1;
 };
 
+// Moves the address on by the stretch's start, in steps of `stride`.
+void advance(Address& address, const Stretch& by, int64_t stride);
+
 using Point = std::vector<int64_t>;  // from the start of each stretch; on the lane axis, that of the first lane
 
 class Body {
  public:
-  Body(Builder& builder, const Plan& plan, const Kernel& kernel, std::vector<Stretch> stretches)
-      : builder_(builder), plan_(plan), kernel_(kernel), stretches_(std::move(stretches)) {}
+  // `time` is where, among the patterns of a tile, the step of a time loop starts.
+  Body(Builder& builder, const Plan& plan, const Kernel& kernel, std::vector<Stretch> stretches, Stretch time)
+      : builder_(builder), plan_(plan), kernel_(kernel), stretches_(std::move(stretches)), time_(time) {}
 
   // The points that differ along these loops. The most unrolled loop changes slowest, so that few operands are held.
   std::vector<Point> points(AxisSet axes) const;
@@ -36,7 +40,7 @@ class Body {
   void store(const Store& store, const Point& point, Vector x);
 
  private:
-  Address position(const Affine& index, const Point& point) const;
+  Address position(const Affine& index, const Point& point, int64_t pattern_stride) const;
   Vector compute(const Term& term, const Point& point);
   Vector read(const Access& access, const Point& point);
   bool picks_by_lane(const Access& access) const;
@@ -46,7 +50,11 @@ class Body {
   const Plan& plan_;
   const Kernel& kernel_;
   std::vector<Stretch> stretches_;
+  Stretch time_;
   std::map<std::pair<TermId, Point>, Vector> known_;
 };
+
+// The whole of a kernel: its loops around its bodies.
+void write_loops(Builder& builder, const Plan& plan, const Kernel& kernel, Stretch time);
 
 }  // namespace netc

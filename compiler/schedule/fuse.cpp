@@ -22,22 +22,25 @@ class Fusion {
       }
       const int64_t at = latest->second;
       kernel.for_each_load(
-          [&](const Access& load) { last_read_[load.buffer] = std::max(last_read_[load.buffer], at); });
-      for (const Store& store : kernel.stores) last_write_[store.access.buffer] = at;
+          [&](const Access& load) { last_read(load) = std::max(last_read(load), at); });
+      for (const Store& store : kernel.stores) last_write(store.access) = at;
     }
     drop_unread_stores();
   }
 
  private:
-  // Phase, loops, reduced loops, and the loops along which the result is contiguous and so can be stored as vectors.
-  using Key = std::tuple<Phase, Shape, AxisSet, AxisSet>;
+  int64_t& last_read(const Access& access) { return last_read_[plan_.base(access.buffer)]; }
+  int64_t& last_write(const Access& access) { return last_write_[plan_.base(access.buffer)]; }
+
+  // Phase, the loop around, its own loops, those that it reduces, and the loops along which the result is contiguous and so can be stored as vectors.
+  using Key = std::tuple<Phase, LoopId, Shape, AxisSet, AxisSet>;
 
   Key key_of(const Kernel& kernel) const {
     AxisSet contiguous = 0;
     for (size_t axis = 0; axis < kernel.extents.size(); ++axis) {
       contiguous |= AxisSet{plan_.stride(kernel.stores[0].access, axis) == 1} << axis;
     }
-    return {kernel.phase, kernel.extents, kernel.reduced, contiguous};
+    return {kernel.phase, kernel.loop, kernel.extents, kernel.reduced, contiguous};
   }
 
   static bool worth_joining(const Kernel& group, const Kernel& kernel) {
@@ -68,15 +71,15 @@ class Fusion {
   }
 
   // The kernel moves up into the group, which it may depend on only point by point. A body loads before it stores.
-  bool may_join(int64_t at, const Kernel& kernel) const {
+  bool may_join(int64_t at, const Kernel& kernel) {
     const Kernel& group = plan_.kernels[at];
     bool safe = true;
     kernel.for_each_load([&](const Access& load) {
-      safe &= last_write_[load.buffer] < at || (last_write_[load.buffer] == at && source_of(group, load));
+      safe &= last_write(load) < at || (last_write(load) == at && source_of(group, load));
     });
     const Store& store = kernel.stores[0];
     const BufferId buffer = store.access.buffer;
-    safe &= last_write_[buffer] <= at && last_read_[buffer] <= at;
+    safe &= last_write(store.access) <= at && last_read(store.access) <= at;
     group.for_each_load(
         [&](const Access& load) { safe &= load.buffer != buffer || (load == store.access && group.reduced == 0); });
     for (const Store& earlier : group.stores) {
@@ -103,7 +106,7 @@ class Fusion {
       kernel.for_each_load([&](const Access& load) { read[load.buffer] = true; });
     for (Kernel& kernel : plan_.kernels) {
       std::erase_if(kernel.stores, [&](const Store& store) {
-        return !read[store.access.buffer] && !plan_.buffers[store.access.buffer].kept;
+        return !read[store.access.buffer] && !plan_.buffers[plan_.base(store.access.buffer)].kept;
       });
     }
     std::erase_if(plan_.kernels, [](const Kernel& kernel) { return kernel.stores.empty(); });

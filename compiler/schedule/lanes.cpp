@@ -23,6 +23,7 @@ class LaneChoice {
       }
       plan_.kernels.push_back(std::move(kernel));
     }
+    std::ranges::stable_sort(plan_.kernels, {}, &Kernel::phase);
   }
 
  private:
@@ -79,21 +80,21 @@ class LaneChoice {
 
     const Buffer source = plan_.buffers[access.buffer];
     const Layout& layout = source.layout;
-    size_t contiguous = 0;
-    while (contiguous < layout.shape.size() && (layout.strides[contiguous] != 1 || layout.shape[contiguous] == 1))
-      ++contiguous;
-    if (contiguous == layout.shape.size()) return;
+    const std::optional<size_t> contiguous = layout.contiguous_axis();
+    if (!contiguous || (source.per_pattern && option.kernel.loop != 0)) return;
+    const bool beforehand = !source.per_pattern && !plan_.one_phase() && option.kernel.phase != Phase::Finish;
 
     const auto [copy, first] = copies_.try_emplace({access.buffer, wanted});
-    if (first) copy->second = plan_.add({source.name + "'", Layout::of(layout.shape, plan_.lanes(), wanted)});
+    if (first) copy->second = plan_.add({.name = source.name + "'", .layout = Layout::of(layout.shape, plan_.lanes(), wanted), .per_pattern = source.per_pattern});
     if (!made_.contains(copy->second) && !option.transpositions.contains(copy->second)) {
-      Kernel transposition = plan_.transposition(option.kernel.phase, access.buffer, contiguous, copy->second, wanted);
+      Kernel transposition = plan_.transposition(beforehand ? Phase::Prepare : option.kernel.phase, access.buffer, *contiguous, copy->second, wanted);
       double gathering = 1;  // about a cycle for each element
       for (size_t loop = 0; loop < option.kernel.extents.size(); ++loop) {
         if (contains(load.axes, loop)) gathering *= static_cast<double>(option.kernel.extents[loop]);
       }
-      if (transposition.tiling.cycles > 2 * gathering) return;
-      option.cycles += transposition.tiling.cycles;
+      const double cycles = transposition.tiling.cycles / plan_.rounds(option.kernel);
+      if (cycles > 2 * gathering) return;
+      option.cycles += cycles;
       option.transpositions.emplace(copy->second, std::move(transposition));
     }
     access.buffer = copy->second;

@@ -36,4 +36,11 @@ Layout Layout::of(Shape shape, int lanes, std::optional<size_t> innermost) {
   return layout;
 }
 
+std::optional<size_t> Layout::contiguous_axis() const {
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (strides[axis] == 1 && shape[axis] > 1) return axis;
+  }
+  return std::nullopt;
+}
+
 }  // namespace netc

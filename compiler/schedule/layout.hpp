@@ -28,6 +28,8 @@ struct Layout {
 
   int64_t pattern_stride() const { return shape.back() > 1 ? strides.back() : 0; }
 
+  std::optional<size_t> contiguous_axis() const;  // none for a single element
+
   // Calls `visit` with the position of each element of the first pattern, in row-major order.
   template <class Visit>
   void for_each_position(Visit visit) const {

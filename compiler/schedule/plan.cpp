@@ -49,6 +49,15 @@ BufferId Plan::add(Buffer buffer) {
   return buffers.size() - 1;
 }
 
+double Plan::rounds(const Kernel& kernel) const {
+  constexpr double usual_to_settle = 20;
+  double count = 1;
+  for (LoopId id = kernel.loop; id != 0; id = loops[id].parent) {
+    count *= loops[id].kind == Loop::Kind::Settling ? usual_to_settle : static_cast<double>(tile.steps);
+  }
+  return count;
+}
+
 int64_t Plan::stride(const Access& access, size_t axis) const {
   int64_t total = 0;
   for (size_t k = 0; k < access.index.size(); ++k) total += access.index[k].strides[axis] * layout(access).strides[k];

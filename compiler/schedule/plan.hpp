@@ -1,6 +1,7 @@
 // The scheduler's own form: buffers, and the kernels that fill them. Each step of scheduling refines one Plan.
 #pragma once
 
+#include "compiler/schedule/order.hpp"
 #include "compiler/schedule/schedule.hpp"
 
 namespace netc {
@@ -16,6 +17,8 @@ struct Buffer {
   Layout layout;
   bool placed = false;  // it has its offset
   bool kept = false;    // the caller reads or writes it
+  bool per_pattern = false;  // it has a place for each pattern of a tile
+  std::optional<BufferId> part_of;  // its offset counts from there, until that is placed
 };
 
 struct Access {
@@ -60,6 +63,7 @@ struct Tiling {
 // A nest of loops. The last runs over patterns, and only that one may have a single round.
 struct Kernel {
   Phase phase = Phase::Tile;
+  LoopId loop = 0;  // the innermost that it is in
   Shape extents;
   AxisSet reduced = 0;
   std::vector<Term> terms;  // operands first
@@ -84,19 +88,39 @@ struct Kernel {
 };
 
 struct Plan {
+  struct State {
+    bool forwards;
+    BufferId carry, steps;
+  };
+  struct Settling {
+    std::string name;
+    bool is_slope;
+    Phase phase;
+    BufferId moving;
+  };
+
   Target target;
   Precision precision = Precision::F32;
   Tile tile;
+  std::vector<Loop> loops;
+  int64_t settle_limit = 1;
   std::vector<Buffer> buffers;
   std::vector<Kernel> kernels;  // in the order that they run
   std::map<Site, BufferId> sites;
   std::vector<BufferId> results;
+  bool results_come_back = false;
+  std::vector<State> states;
+  std::map<LoopId, Settling> settlings;
   std::vector<double> tables;
-  int64_t scratch_size = 0;
+  int64_t scratch_size = 0, tape_size = 0;
   bool terse = false;  // there is so much code that compile time counts for more than unrolling
 
   int lanes() const { return target.lanes(precision); }
+  // One pattern is the whole batch, so nothing is gained by doing work before or after it.
+  bool one_phase() const { return tile.patterns == 1 && tile.whole_batch && loops.size() == 1; }
   BufferId add(Buffer buffer);
+  BufferId base(BufferId id) const { return buffers[id].part_of.value_or(id); }
+  double rounds(const Kernel& kernel) const;  // about how often it runs for one tile
   const Layout& layout(const Access& access) const { return buffers[access.buffer].layout; }
   // How far the access moves in memory from one round of a loop to the next, picks aside.
   int64_t stride(const Access& access, size_t axis) const;

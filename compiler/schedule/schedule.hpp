@@ -15,14 +15,30 @@ enum class LanesAre {
   Units,     // for few patterns at a time
 };
 
+// How much one thread has to do for a batch, at most.
+struct Load {
+  Load(int64_t width = 1, std::optional<int64_t> steps = {}) : width(width), steps(steps) {}
+  int64_t width;                 // patterns, or sequences side by side
+  std::optional<int64_t> steps;  // in a sequence, if the data are sequences
+};
+
 struct Tile {
   LanesAre lanes = LanesAre::Units;
   int64_t patterns = 1;
   bool whole_batch = false;  // a Total is then written once, rather than cleared and added to
+  int64_t steps = 1;         // its patterns are this many time steps, one after the other, of some sequences
+
+  int64_t width() const { return patterns / steps; }
+  int64_t needed_for(Load load) const { return divide_up(load.width, width()) * divide_up(load.steps.value_or(1), steps); }
 };
 
-// The entries of a scheduled module. A batch calls the first, then the second for each tile, then the third.
-enum class Phase : uint8_t { Prepare, Tile, Finish };
+// The entries of a scheduled module, in the order that a batch calls them.
+enum class Phase : uint8_t {
+  Prepare,
+  Tile,  // for each tile
+  Back,  // for each tile of some sequences, from their last steps to their first
+  Finish,
+};
 
 struct Job {
   Computation computation;  // free of marks and derivatives
@@ -31,6 +47,22 @@ struct Job {
   RowLayout row;
   std::map<Site, Layout> sites;      // those not listed get a place in the scratch memory
   std::map<size_t, Layout> results;  // by root, likewise. One may overwrite a site, after its last use.
+  int64_t settle_limit = 1;
+};
+
+// A link through time.
+struct State {
+  bool forwards;
+  Layout carry;  // what the next tile starts from; that of a backward link must be cleared before the first
+  Layout steps;  // what each step of a tile hands on
+};
+
+// A fixed point.
+struct Settling {
+  std::string name;
+  bool is_slope;
+  Phase phase;
+  Layout moving;  // not 0 for a pattern that has not settled
 };
 
 struct Schedule {
@@ -38,13 +70,16 @@ struct Schedule {
   Tile tile;
   std::map<Site, Layout> sites;  // all that the code reads, but for cells
   std::vector<Layout> results;
-  int64_t scratch_size = 0;
+  bool results_come_back = false;  // they can be read after Phase::Back, and not after Phase::Tile
+  std::vector<State> states;
+  std::vector<Settling> settlings;
+  int64_t scratch_size = 0, tape_size = 0;  // the second for each tile
   double cycles = 0;  // an estimate, for one tile
 };
 
 Schedule schedule(const Job& job, Tile tile);
 
-// With the best tile for a thread whose share of a batch is at most `patterns`.
-Schedule schedule(const Job& job, int64_t patterns);
+// With the best tile for that load.
+Schedule schedule(const Job& job, Load load);
 
 }  // namespace netc

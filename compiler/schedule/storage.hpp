@@ -1,7 +1,7 @@
 // Decides which values are kept in memory, and which are computed afresh inside each kernel that uses them.
 #pragma once
 
-#include "compiler/graph/rewrite.hpp"
+#include "compiler/schedule/order.hpp"
 
 namespace netc {
 
@@ -13,6 +13,6 @@ enum class Storage : uint8_t {
 };
 
 // By node. With `hoist`, work that is the same for all patterns is stored, to be done once for a batch.
-std::vector<Storage> choose_storage(const Computation& computation, bool hoist);
+std::vector<Storage> choose_storage(const Computation& computation, const Order& order, bool hoist);
 
 }  // namespace netc

@@ -12,4 +12,10 @@ Computation stabilise(const Computation& computation);
 // Replaces the product of a long one-hot vector and a table by a look-up.
 Computation find_lookups(const Computation& computation);
 
+// Finds the links that are always finite, so that products with them need no guard.
+Computation bound_links(Computation computation);
+
+// Gives each link that settles its second feed.
+void add_stopping_rules(Computation& computation, double tolerance);
+
 }  // namespace netc
