@@ -60,7 +60,8 @@ Computation plain(const Computation& computation, bool one_pattern) {
 
 std::vector<Value> differentiate(const Context& context, const Query& query, Value error, Value variable) {
   Graph& graph = *error.graph;
-  if (query.goal == Goal::Backpropagated) return {jacobian(error, variable, 0, context.network.recurrent ? Mode::Reverse : query.mode, Reach::Links)};
+  if (query.goal == Goal::Backpropagated)
+    return {jacobian(error, variable, 0, context.network.recurrent ? Mode::Reverse : query.mode, Reach::Links)};
 
   std::vector<Value> weights, results = {error};
   for (const Weight& weight : context.network.signature.weights) {
@@ -125,7 +126,8 @@ Computation gradient_graph(const Context& context, const Query& query) {
 Job job_for(const Context& context, const Query& query) {
   const ParameterLayout& parameters = context.parameters;
   Job job = {gradient_graph(context, query), context.target, context.precision, context.row, parameters.sites};
-  add_stopping_rules(job.computation, context.patience.tolerance.value_or(context.precision == Precision::F32 ? 1e-6 : 1e-12));
+  add_stopping_rules(job.computation,
+                     context.patience.tolerance.value_or(context.precision == Precision::F32 ? 1e-6 : 1e-12));
   job.settle_limit = context.patience.rounds;
   size_t root = query.values.size() + 1;
   for (uint32_t k = 0; k < context.network.signature.weights.size(); ++k) {

@@ -26,7 +26,8 @@ Value jacobian(Value u, Value x, size_t leading, Mode mode, Reach reach) {
 
   const bool forward = mode == Mode::Forward;
   const Seed seed = forward ? unit_directions(x, of_x) : unit_directions(u, of_u);
-  const Value result = forward ? push_forward(u, {&seed, 1}, reach, of_x) : pull_back(seed, {&x, 1}, reach, Over::Pattern)[0];
+  const Value result =
+      forward ? push_forward(u, {&seed, 1}, reach, of_x) : pull_back(seed, {&x, 1}, reach, Over::Pattern)[0];
   IndexMap index = forward ? x_axes : u_axes;
   for (const IndexMap& more : {shared, forward ? u_axes : x_axes}) index.insert(index.end(), more.begin(), more.end());
   return u.graph->view(result, shape, std::move(index));
@@ -37,7 +38,8 @@ Computation expand_derivatives(const Computation& computation) {
     const Node& node = computation.graph.node(old);
     if (node.kind != Kind::Derivative) return Value{};
     const Value u = operands[0], x = operands[1];
-    return jacobian(u, x, node.axis, size_of(x.shape()) <= size_of(u.shape()) ? Mode::Forward : Mode::Reverse, Reach::Step);
+    return jacobian(u, x, node.axis, size_of(x.shape()) <= size_of(u.shape()) ? Mode::Forward : Mode::Reverse,
+                    Reach::Step);
   });
 }
 

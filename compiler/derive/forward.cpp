@@ -50,10 +50,13 @@ Value push_forward(Value result, std::span<const Seed> seeds, Reach reach, const
   std::vector<NodeId> origins, links;
   for (const Seed& seed : seeds) tangents[origins.emplace_back(seed.at.id)] = seed.value;
   const auto find = [&](NodeId id) { return tangents.contains(id) ? tangents[id] : Value{}; };
-  const auto find_or_zero = [&](Value x) { return find(x.id) ? find(x.id) : graph.constant(0, join(directions, x.shape())); };
+  const auto find_or_zero = [&](Value x) {
+    return find(x.id) ? find(x.id) : graph.constant(0, join(directions, x.shape()));
+  };
 
   for (const NodeId id : nodes_between(origins, result, reach)) {
-    if (graph.node(id).kind == Kind::Link) tangents[links.emplace_back(id)] = derived_link(graph[id], Mode::Forward, directions);
+    if (graph.node(id).kind == Kind::Link)
+      tangents[links.emplace_back(id)] = derived_link(graph[id], Mode::Forward, directions);
     std::vector<Value> incoming;
     for (const NodeId operand : graph.node(id).operands) incoming.push_back(find(operand));
     if (tangents.contains(id) || std::ranges::count(incoming, Value{}) == incoming.size()) continue;

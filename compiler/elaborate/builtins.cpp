@@ -142,8 +142,8 @@ Item deriv(Call call) {
         .hint("only paths through that name count, not those through what it was made from");
   }
   if (const Value link = call.builder.network.settles ? fixed_point_between(x.value, u.value) : Value{}) {
-    throw Diagnostic(call.expr.span, "`deriv` does not pass through `settle`, and {} reaches {} through {}", code(x.span),
-                     code(u.span), code(call.builder.graph().name(link.id)));
+    throw Diagnostic(call.expr.span, "`deriv` does not pass through `settle`, and {} reaches {} through {}",
+                     code(x.span), code(u.span), code(call.builder.graph().name(link.id)));
   }
   if (call.builder.dependence(u.value).nested_derivatives >= limits::nested_derivatives) {
     throw Diagnostic(call.expr.token, "`deriv` is nested deeper than the limit of {}", limits::nested_derivatives);
@@ -164,7 +164,8 @@ Item prev(Call call) {
   }
   const bool awaited = x.value->kind == Kind::Link && !x.value->settles();
   const Value first = broadcast(call.builder.graph().site({Role::First}, {}), x.shape());
-  return {.value = select(first, call.frame.spread(start, 0, x.shape()), awaited ? x.value : call.builder.previous(x.value))};
+  return {.value = select(first, call.frame.spread(start, 0, x.shape()),
+                          awaited ? x.value : call.builder.previous(x.value))};
 }
 
 std::vector<Builtin> make_builtins() {

@@ -17,7 +17,7 @@ struct Builtin {
   std::string_view name;
   std::vector<Formal> formals;
   std::function<Item(const BuiltinCall&)> apply;
-  bool reduces = false;                           // it takes `EXPR for i < n`
+  bool reduces = false;  // it takes `EXPR for i < n`
 };
 
 const std::vector<Builtin>& builtins();

@@ -156,7 +156,9 @@ void Elaborator::finish_error() {
   std::vector<NodeId> roots;
   for (const Network::Term& term : terms) roots.push_back(term.node);
   const auto is_input = [&](size_t field) { return !builder_.fields()[field].is_target; };
-  if (std::ranges::all_of(builder_.fields(), &Field::is_target) || std::ranges::any_of(builder_.fields_read_by(roots), is_input)) return;
+  if (std::ranges::all_of(builder_.fields(), &Field::is_target) ||
+      std::ranges::any_of(builder_.fields_read_by(roots), is_input))
+    return;
   Diagnostic fault(first_error_ ? *first_error_ : *first_output_, "the error depends on none of the model's inputs");
   if (first_error_) {
     fault.hint("`error` statements replace the default error, so state the fit too: `error = (y - target(y))^2 / 2`");

@@ -23,8 +23,8 @@ struct Network {
   Signature signature;
   Graph graph;  // a Site's index is that of its field or weight in the signature
   std::vector<Output> outputs;
-  std::vector<Term> terms;            // E is their sum
-  std::vector<Named> values;          // each top-level input, value and output: a Mark, through which all its uses pass
+  std::vector<Term> terms;    // E is their sum
+  std::vector<Named> values;  // each top-level input, value and output: a Mark, through which all its uses pass
   bool recurrent = false;     // it uses `prev`, so its data are sequences
   bool settles = false;
   std::vector<std::string> warnings;  // whole messages

@@ -58,14 +58,16 @@ void Elaborator::settle(const Statement& statement) {
   builder_.network.settles = true;
 
   Scope inner(context_.scope);
-  inner.define({.kind = Binding::Kind::Value, .name = statement.name, .item = marked({.value = guess}, statement.name.text())});
+  inner.define(
+      {.kind = Binding::Kind::Value, .name = statement.name, .item = marked({.value = guess}, statement.name.text())});
   Scope* outer = std::exchange(context_.scope, &inner);
   const Item written = with_stated_shape(statement, expression(*statement.value));
   context_.scope = outer;
 
   const auto fitted = as_declared(written, guess.shape());
   if (!fitted) {
-    throw Diagnostic(statement.name, "{} has shape {}, which `settle` must state", code(statement.name), to_string(written.shape()))
+    throw Diagnostic(statement.name, "{} has shape {}, which `settle` must state", code(statement.name),
+                     to_string(written.shape()))
         .hint(fmt::format("write `settle {}{} = …`", statement.name.text(), to_string(written.shape())));
   }
   graph.feed(guess, {fitted->value.id});
@@ -85,8 +87,10 @@ void Elaborator::check_targets_in_time() {
   for (const size_t field : builder_.fields_read_by(links)) fields[field].gapless = fields[field].is_target;
   for (const size_t field : builder_.fields_read_by(outputs)) {
     if (!fields[field].is_target) continue;
-    faults_.add(Diagnostic(main_->scope.find(fields[field].name)->name, "an output depends on the target of {}, through `prev`", code(fields[field].name))
-                    .hint("a prediction has no targets; to feed the data back, read the same column as an `input` too"));
+    faults_.add(
+        Diagnostic(main_->scope.find(fields[field].name)->name, "an output depends on the target of {}, through `prev`",
+                   code(fields[field].name))
+            .hint("a prediction has no targets; to feed the data back, read the same column as an `input` too"));
   }
 }
 

@@ -177,7 +177,7 @@ std::vector<NodeId> ancestors(const Graph& graph, std::span<const NodeId> roots)
 std::vector<NodeId> ancestors_in_step(const Graph& graph, std::span<const NodeId> roots, NodeId floor = 0);
 
 // Those of `nodes` that are computed from the origins, themselves included, by paths that stay among `nodes`.
-std::unordered_set<NodeId> descendants(const Graph& graph, std::span<const NodeId> nodes,
-                                       std::vector<NodeId> origins, bool through_links = true);
+std::unordered_set<NodeId> descendants(const Graph& graph, std::span<const NodeId> nodes, std::vector<NodeId> origins,
+                                       bool through_links = true);
 
 }  // namespace netc

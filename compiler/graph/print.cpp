@@ -24,8 +24,9 @@ std::string to_string(const Affine& index) {
 }
 
 std::string_view name_of(Role role) {
-  static constexpr std::array roles = {"cells", "weight", "mean", "deviation", "noise", "training", "live", "first",
-    "key", "tangent", "gradient", "moment", "knob", "previous", "later", "guess", "slope"};
+  static constexpr std::array roles = {"cells", "weight",   "mean",  "deviation", "noise",    "training",
+                                       "live",  "first",    "key",   "tangent",   "gradient", "moment",
+                                       "knob",  "previous", "later", "guess",     "slope"};
   static_assert(roles.size() == static_cast<size_t>(Role::Slope) + 1);
   return roles[static_cast<size_t>(role)];
 }

@@ -44,7 +44,8 @@ std::unordered_set<NodeId> descendants(const Graph& graph, std::span<const NodeI
   std::vector<Edge> edges;
   for (const NodeId id : nodes) {
     const Node& node = graph.node(id);
-    for (const NodeId from : through_links && node.kind == Kind::Link ? node.feeds : node.operands) edges.emplace_back(from, id);
+    for (const NodeId from : through_links&& node.kind == Kind::Link ? node.feeds : node.operands)
+      edges.emplace_back(from, id);
   }
   std::ranges::sort(edges);
   std::unordered_set<NodeId> found(origins.begin(), origins.end());

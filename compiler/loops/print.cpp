@@ -5,12 +5,12 @@ namespace netc {
 namespace {
 
 constexpr std::array code_names = {
-    "#",          "loop",      "carry", "while",    "end",       "row",        "first_lane", "real",       "whole",
-    "lane_index", "counter",   "load",     "broadcast", "gather",     "store",      "prefetch",   "shuffle",
-    "add",        "sub",       "mul",      "div",       "fma",        "neg",        "abs",        "sqrt",
-    "floor",      "greater",   "lesser",   "less",      "less_equal", "equal",      "not_equal",  "select",
-    "and",        "or",        "xor",      "add_whole", "sub_whole",  "mul_whole",  "shift_left", "shift_right",
-    "bits_of",    "from_bits", "to_whole", "to_real",   "libm"};
+    "#",           "loop",       "carry",     "while",    "end",       "row",        "first_lane", "real",
+    "whole",       "lane_index", "counter",   "load",     "broadcast", "gather",     "store",      "prefetch",
+    "shuffle",     "add",        "sub",       "mul",      "div",       "fma",        "neg",        "abs",
+    "sqrt",        "floor",      "greater",   "lesser",   "less",      "less_equal", "equal",      "not_equal",
+    "select",      "and",        "or",        "xor",      "add_whole", "sub_whole",  "mul_whole",  "shift_left",
+    "shift_right", "bits_of",    "from_bits", "to_whole", "to_real",   "libm"};
 static_assert(code_names.size() == static_cast<size_t>(Code::Libm) + 1);
 
 constexpr std::array region_names = {"parameters", "gradient", "state", "scratch", "tape", "data", "rows", "tables"};
@@ -33,7 +33,8 @@ std::string to_string(const Routine& routine) {
     depth -= line.code == Code::End;
     text.append(size_t{2} * depth, ' ');
     depth += line.code == Code::Loop;
-    if (line.code != Code::End && line.code != Code::While && line.code != Code::Store && line.code != Code::Prefetch) text += name(id) + " = ";
+    if (line.code != Code::End && line.code != Code::While && line.code != Code::Store && line.code != Code::Prefetch)
+      text += name(id) + " = ";
     text += code_names[static_cast<size_t>(line.code)];
     if (!line.function.empty()) text += " " + line.function;
     for (const Register operand : line.operands) text += " " + name(operand);

@@ -86,7 +86,8 @@ Address Body::address(const Access& access, const Point& point) {
   const Layout& layout = plan_.layout(access);
   std::vector<int64_t> strides = layout.strides;
   const int64_t row_stride = layout.region == Region::Data ? std::exchange(strides.back(), 0) : 0;
-  Address at = position(flat_index(access.index, strides, point.size()), point, plan_.buffers[access.buffer].per_pattern ? strides.back() : 0);
+  Address at = position(flat_index(access.index, strides, point.size()), point,
+                        plan_.buffers[access.buffer].per_pattern ? strides.back() : 0);
   at.region = layout.region;
   at.offset += layout.offset;
   if (layout.region == Region::Data) {
@@ -138,7 +139,7 @@ bool Body::ends_in_padding(const Access& access) const {
 void Body::store(const Store& store, const Point& point, Vector x) {
   const Address to = address(store.access, point);
   if (!ends_in_padding(store.access)) return this->store(store, to, x, lanes_at(point));
-  this->store(store, to, to.region == Region::Scratch ? x : inside(point, x, 0), builder_.lanes());
+  this->store(store, to, to.region >= Region::Scratch ? x : inside(point, x, 0), builder_.lanes());
 }
 
 }  // namespace netc

@@ -21,8 +21,7 @@ class Fusion {
         plan_.kernels.push_back(kernel);
       }
       const int64_t at = latest->second;
-      kernel.for_each_load(
-          [&](const Access& load) { last_read(load) = std::max(last_read(load), at); });
+      kernel.for_each_load([&](const Access& load) { last_read(load) = std::max(last_read(load), at); });
       for (const Store& store : kernel.stores) last_write(store.access) = at;
     }
     drop_unread_stores();
@@ -32,7 +31,8 @@ class Fusion {
   int64_t& last_read(const Access& access) { return last_read_[plan_.base(access.buffer)]; }
   int64_t& last_write(const Access& access) { return last_write_[plan_.base(access.buffer)]; }
 
-  // Phase, the loop around, its own loops, those that it reduces, and the loops along which the result is contiguous and so can be stored as vectors.
+  // Phase, the loop around, its own loops, those that it reduces, and the loops along which the result is contiguous
+  // and so can be stored as vectors.
   using Key = std::tuple<Phase, LoopId, Shape, AxisSet, AxisSet>;
 
   Key key_of(const Kernel& kernel) const {

@@ -51,7 +51,8 @@ Kernels write_next(Builder& builder, const Plan& plan, Kernels kernels, LoopId o
     return kernels.subspan(1);
   }
   const auto write_round = [&] {
-    while (!kernels.empty() && loop_inside(plan, outer, kernels[0]) == id) kernels = write_next(builder, plan, kernels, id, time);
+    while (!kernels.empty() && loop_inside(plan, outer, kernels[0]) == id)
+      kernels = write_next(builder, plan, kernels, id, time);
   };
   const Loop::Kind kind = plan.loops[id].kind;
   if (kind == Loop::Kind::Settling) {

@@ -85,9 +85,13 @@ class LaneChoice {
     const bool beforehand = !source.per_pattern && !plan_.one_phase() && option.kernel.phase != Phase::Finish;
 
     const auto [copy, first] = copies_.try_emplace({access.buffer, wanted});
-    if (first) copy->second = plan_.add({.name = source.name + "'", .layout = Layout::of(layout.shape, plan_.lanes(), wanted), .per_pattern = source.per_pattern});
+    if (first)
+      copy->second = plan_.add({.name = source.name + "'",
+                                .layout = Layout::of(layout.shape, plan_.lanes(), wanted),
+                                .per_pattern = source.per_pattern});
     if (!made_.contains(copy->second) && !option.transpositions.contains(copy->second)) {
-      Kernel transposition = plan_.transposition(beforehand ? Phase::Prepare : option.kernel.phase, access.buffer, *contiguous, copy->second, wanted);
+      Kernel transposition = plan_.transposition(beforehand ? Phase::Prepare : option.kernel.phase, access.buffer,
+                                                 *contiguous, copy->second, wanted);
       double gathering = 1;  // about a cycle for each element
       for (size_t loop = 0; loop < option.kernel.extents.size(); ++loop) {
         if (contains(load.axes, loop)) gathering *= static_cast<double>(option.kernel.extents[loop]);

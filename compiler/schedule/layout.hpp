@@ -33,8 +33,14 @@ struct Layout {
   // Calls `visit` with the position of each element of the first pattern, in row-major order.
   template <class Visit>
   void for_each_position(Visit visit) const {
-    const Affine position = {offset, {strides.begin(), strides.end() - 1}};
-    for_each_point({shape.begin(), shape.end() - 1}, [&](const auto& point) { visit(position.at(point)); });
+    walk(0, offset, visit);
+  }
+
+ private:
+  template <class Visit>
+  void walk(size_t axis, int64_t position, Visit& visit) const {
+    if (axis + 1 == shape.size()) return void(visit(position));
+    for (int64_t k = 0; k < shape[axis]; ++k) walk(axis + 1, position + k * strides[axis], visit);
   }
 };
 

@@ -20,7 +20,11 @@ class Lowering {
       : job_(job),
         graph_(job.computation.graph),
         order_(job.computation),
-        plan_{.target = job.target, .precision = job.precision, .tile = tile, .loops = order_.loops, .settle_limit = job.settle_limit},
+        plan_{.target = job.target,
+              .precision = job.precision,
+              .tile = tile,
+              .loops = order_.loops,
+              .settle_limit = job.settle_limit},
         storage_(choose_storage(job.computation, order_, !plan_.one_phase())),
         buffers_(graph_.size()),
         formulas_(job, plan_, storage_, [this](NodeId id) { return buffer_of(id); }) {}
@@ -35,9 +39,14 @@ class Lowering {
     for (const NodeId id : order_.nodes) {
       if (storage_[id] == Storage::Stored) compute(id);
     }
-    for (const auto& [id, to, phase] : copies_) add_kernel({phase, last(), patterns(graph_.node(id).rate)}, whole(graph_, id), to);
+    for (const NodeId id : order_.nodes) {
+      if (graph_.node(id).kind == Kind::Link) feed_link(id);
+    }
+    for (const auto& [id, to, phase] : copies_)
+      add_kernel({phase, last(), patterns(graph_.node(id).rate)}, whole(graph_, id), to);
     // Work is done as soon as its operands are there, while they are in the cache.
-    std::ranges::stable_sort(kernels_, {}, [](const auto& kernel) { return std::pair(kernel.second.phase, kernel.first); });
+    std::ranges::stable_sort(kernels_, {},
+                             [](const auto& kernel) { return std::pair(kernel.second.phase, kernel.first); });
     for (auto& [position, kernel] : kernels_) plan_.kernels.push_back(std::move(kernel));
     return std::move(plan_);
   }
@@ -46,7 +55,9 @@ class Lowering {
   Position last() const { return order_.owners.size() - 1; }
 
   Phase phase_of(Rate rate) const {
-    return plan_.one_phase() || rate == Rate::Pattern ? Phase::Tile : rate == Rate::Batch ? Phase::Finish : Phase::Prepare;
+    return plan_.one_phase() || rate == Rate::Pattern ? Phase::Tile
+           : rate == Rate::Batch                      ? Phase::Finish
+                                                      : Phase::Prepare;
   }
   Phase phase_of(NodeId id, Rate rate) const {
     return rate == Rate::Pattern && order_.backward.contains(id) ? Phase::Back : phase_of(rate);
@@ -65,7 +76,8 @@ class Lowering {
     return Layout::of(join(shape, {patterns}), plan_.lanes(), across ? std::optional(shape.size()) : std::nullopt);
   }
   BufferId add_scratch(std::string name, const Shape& shape, Rate rate) {
-    return plan_.add({.name = std::move(name), .layout = layout_for(shape, patterns(rate)), .per_pattern = rate == Rate::Pattern});
+    return plan_.add(
+        {.name = std::move(name), .layout = layout_for(shape, patterns(rate)), .per_pattern = rate == Rate::Pattern});
   }
 
   std::string name_of(NodeId id) const { return graph_.name(id).empty() ? fmt::format("v{}", id) : graph_.name(id); }
@@ -115,7 +127,8 @@ class Lowering {
   void place_state(NodeId id) {
     const Node& node = graph_.node(id);
     const int64_t all = plan_.tile.patterns, width = plan_.tile.width();
-    const BufferId track = plan_.add({.name = name_of(id), .layout = layout_for(node.shape, all + width), .kept = true, .per_pattern = true});
+    const BufferId track = plan_.add(
+        {.name = name_of(id), .layout = layout_for(node.shape, all + width), .kept = true, .per_pattern = true});
     const auto stretch = [&](int64_t first, int64_t count) {
       Layout layout = plan_.buffers[track].layout;
       layout.offset = first * layout.pattern_stride();
@@ -124,7 +137,8 @@ class Lowering {
       return plan_.add({.name = name_of(id), .layout = layout, .placed = true, .per_pattern = true, .part_of = track});
     };
     const bool forwards = node.site.role == Role::Previous;
-    const BufferId carry = plan_.add({.name = name_of(id), .layout = layout_for(node.shape, width), .kept = true, .per_pattern = true});
+    const BufferId carry =
+        plan_.add({.name = name_of(id), .layout = layout_for(node.shape, width), .kept = true, .per_pattern = true});
     const BufferId written = stretch(forwards ? width : 0, all);
     buffers_[id] = stretch(forwards ? 0 : width, all);
     plan_.states.push_back({forwards, carry, written});
@@ -146,7 +160,8 @@ class Lowering {
     if (site != site_at_.end()) {
       result = site->second;
     } else {
-      result = given_place ? plan_.add({name_of(id), given->second, true}) : add_scratch(name_of(id), node.shape, node.rate);
+      result =
+          given_place ? plan_.add({name_of(id), given->second, true}) : add_scratch(name_of(id), node.shape, node.rate);
     }
     plan_.results.push_back(result);
     plan_.buffers[result].kept = true;
@@ -163,17 +178,19 @@ class Lowering {
     const When now = when(id, order_.positions[id]);
     switch (node.kind) {
       case Kind::Site:
+      case Kind::Link:
       case Kind::Table: return;
       case Kind::Sum:
       case Kind::Scatter:
       case Kind::Total: return compute_sum(id);
-      case Kind::Link: return compute_link(id);
-      case Kind::Max: add_kernel(now, {node.operands[0], node.maps[0], true}, buffer_of(id)).stores[0].combine = Op::Max; return;
+      case Kind::Max:
+        add_kernel(now, {node.operands[0], node.maps[0], true}, buffer_of(id)).stores[0].combine = Op::Max;
+        return;
       default: add_kernel(now, whole(graph_, id), buffer_of(id));
     }
   }
 
-  void compute_link(NodeId id) {
+  void feed_link(NodeId id) {
     const Node& node = graph_.node(id);
     const Part feed = whole(graph_, node.feeds[0]);
     if (!node.settles()) {
@@ -185,7 +202,8 @@ class Lowering {
     add_clear({round.phase, loop.before, round.patterns}, id);
     add_kernel(round, feed, buffer_of(id));
     plan_.buffers[buffer_of(node.feeds[1])].kept = true;
-    plan_.settlings[order_.loop_of(id)] = {name_of(id), node.site.role == Role::Slope, round.phase, buffer_of(node.feeds[1])};
+    plan_.settlings[order_.loop_of(id)] = {name_of(id), node.site.role == Role::Slope, round.phase,
+                                           buffer_of(node.feeds[1])};
   }
 
   void compute_sum(NodeId id) {
@@ -225,17 +243,20 @@ class Lowering {
 
   void add_copy(When when, const Shape& shape, BufferId from, BufferId to) {
     auto [kernel, point] = start_kernel(when, shape);
-    kernel.stores = {{formulas_.access(kernel, to, point), kernel.add({.kind = Term::Kind::Load, .access = formulas_.access(kernel, from, point)})}};
+    kernel.stores = {{formulas_.access(kernel, to, point),
+                      kernel.add({.kind = Term::Kind::Load, .access = formulas_.access(kernel, from, point)})}};
   }
 
   Kernel& add_kernel(When when, const Part& part, BufferId to) {
     auto [kernel, point] = start_kernel(when, graph_.node(part.source).shape);
     Store store = {formulas_.access(kernel, to, compose(part.target, point, kernel.extents.size()))};
     store.fresh = part.fresh;
-    store.value = buffers_[part.source] == to ? formulas_.formula(kernel, part.source, point) : formulas_.term(kernel, part.source, point);
+    store.value = buffers_[part.source] == to ? formulas_.formula(kernel, part.source, point)
+                                              : formulas_.term(kernel, part.source, point);
     if (part.pick) store.access.pick = formulas_.term(kernel, *part.pick, point);
     store.access.pick_steps = part.pick_steps;
-    for (size_t axis = 0; axis < kernel.extents.size(); ++axis) kernel.reduced |= AxisSet{kernel.extents[axis] > 1} << axis;
+    for (size_t axis = 0; axis < kernel.extents.size(); ++axis)
+      kernel.reduced |= AxisSet{kernel.extents[axis] > 1} << axis;
     kernel.reduced &= ~kernel.axes_of(store.access);
     kernel.stores = {std::move(store)};
     return kernel;

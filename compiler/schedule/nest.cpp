@@ -11,7 +11,12 @@ namespace {
 class LoopNest {
  public:
   LoopNest(Builder& builder, const Plan& plan, const Kernel& kernel, Stretch time)
-      : builder_(builder), plan_(plan), kernel_(kernel), tiling_(kernel.tiling), stretches_(kernel.extents.size()), time_(time) {}
+      : builder_(builder),
+        plan_(plan),
+        kernel_(kernel),
+        tiling_(kernel.tiling),
+        stretches_(kernel.extents.size()),
+        time_(time) {}
 
   void write() {
     const size_t parallel = kernel_.extents.size() - std::popcount(kernel_.reduced);

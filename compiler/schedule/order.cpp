@@ -1,6 +1,7 @@
 #include "compiler/schedule/order.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace netc {
 namespace {
@@ -9,7 +10,8 @@ using Nodes = std::vector<NodeId>;
 
 class Nesting {
  public:
-  Nesting(const Graph& graph, Order& order) : graph_(graph), order_(order), cut_(graph.size()), numbers_(graph.size(), done) {}
+  Nesting(const Graph& graph, Order& order)
+      : graph_(graph), order_(order), cut_(graph.size()), numbers_(graph.size(), done) {}
 
   // A loop is made by cutting the links that close it. The cycles that are left are the loops inside it.
   void arrange(const Nodes& nodes, LoopId outer) {
@@ -116,7 +118,8 @@ Order::Order(const Computation& computation) : positions(computation.graph.size(
   owners.push_back(0);
 
   Nodes later;
-  std::ranges::copy_if(all, std::back_inserter(later), [&](NodeId id) { return graph.node(id).site.role == Role::Later; });
+  std::ranges::copy_if(all, std::back_inserter(later),
+                       [&](NodeId id) { return graph.node(id).site.role == Role::Later; });
   backward = descendants(graph, all, std::move(later));
 }
 

@@ -29,25 +29,25 @@ std::vector<int64_t> steps_along(const IndexMap& map, size_t axis) {
   return steps;
 }
 
-  std::vector<Part> parts_of(const Graph& graph, std::span<const Storage> storage, NodeId id) {
-    std::vector<Part> parts, open = {whole(graph, id)};
-    while (!open.empty()) {
-      const Part outer = std::move(open.back());
-      open.pop_back();
-      const Node& node = graph.node(outer.source);
-      for (size_t k = 0; k < (node.kind == Kind::Scatter ? 1 : node.operands.size()); ++k) {
-        const NodeId operand = node.operands[k];
-        Part part = {operand, outer.target};
-        if (node.kind == Kind::Scatter) {
-          part.pick = node.operands[1];
-          part.pick_steps = steps_along(outer.target, node.axis);
-        }
-        if (!node.maps.empty()) part.target = compose(outer.target, node.maps[k], graph.node(operand).shape.size());
-        (storage[operand] == Storage::Merged ? open : parts).push_back(std::move(part));
+std::vector<Part> parts_of(const Graph& graph, std::span<const Storage> storage, NodeId id) {
+  std::vector<Part> parts, open = {whole(graph, id)};
+  while (!open.empty()) {
+    const Part outer = std::move(open.back());
+    open.pop_back();
+    const Node& node = graph.node(outer.source);
+    for (size_t k = 0; k < (node.kind == Kind::Scatter ? 1 : node.operands.size()); ++k) {
+      const NodeId operand = node.operands[k];
+      Part part = {operand, outer.target};
+      if (node.kind == Kind::Scatter) {
+        part.pick = node.operands[1];
+        part.pick_steps = steps_along(outer.target, node.axis);
       }
+      if (!node.maps.empty()) part.target = compose(outer.target, node.maps[k], graph.node(operand).shape.size());
+      (storage[operand] == Storage::Merged ? open : parts).push_back(std::move(part));
     }
-    return parts;
   }
+  return parts;
+}
 
 bool find_fresh_parts(const Graph& graph, const Shape& shape, std::vector<Part>& parts) {
   constexpr int64_t most_to_trace = 1 << 16;

@@ -15,9 +15,9 @@ constexpr bool contains(AxisSet axes, size_t axis) { return (axes >> axis & 1) !
 struct Buffer {
   std::string name;
   Layout layout;
-  bool placed = false;  // it has its offset
-  bool kept = false;    // the caller reads or writes it
-  bool per_pattern = false;  // it has a place for each pattern of a tile
+  bool placed = false;              // it has its offset
+  bool kept = false;                // the caller reads or writes it
+  bool per_pattern = false;         // it has a place for each pattern of a tile
   std::optional<BufferId> part_of;  // its offset counts from there, until that is placed
 };
 

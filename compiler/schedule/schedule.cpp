@@ -16,7 +16,8 @@ Plan make_plan(const Job& job, Tile tile) {
 double cycles_of(const Plan& plan) {
   double cycles = 0;
   for (const Kernel& kernel : plan.kernels) {
-    if (kernel.phase == Phase::Tile || kernel.phase == Phase::Back) cycles += kernel.tiling.cycles * plan.rounds(kernel);
+    if (kernel.phase == Phase::Tile || kernel.phase == Phase::Back)
+      cycles += kernel.tiling.cycles * plan.rounds(kernel);
   }
   return cycles;
 }
@@ -51,7 +52,9 @@ Plan plan_across_patterns(const Job& job, Load load) {
 
 Plan best_plan(const Job& job, Load load) {
   constexpr int64_t most_across_units = 12, most_with_steps = 64;
-  const auto across_units = [&] { return make_plan(job, even_tile(LanesAre::Units, load, most_across_units, most_with_steps, 1)); };
+  const auto across_units = [&] {
+    return make_plan(job, even_tile(LanesAre::Units, load, most_across_units, most_with_steps, 1));
+  };
   if (load.width == 1) return across_units();
   Plan plan = plan_across_patterns(job, load);
   if (4 * load.width > 3 * round_up(load.width, plan.tile.width())) return plan;
@@ -66,7 +69,8 @@ Schedule finish(const Plan& plan) {
   for (const auto& [site, buffer] : plan.sites) result.sites[site] = layout(buffer);
   for (const BufferId buffer : plan.results) result.results.push_back(layout(buffer));
   result.results_come_back = plan.results_come_back;
-  for (const auto& [forwards, carry, steps] : plan.states) result.states.push_back({forwards, layout(carry), layout(steps)});
+  for (const auto& [forwards, carry, steps] : plan.states)
+    result.states.push_back({forwards, layout(carry), layout(steps)});
   for (const auto& [loop, settling] : plan.settlings) {
     result.settlings.push_back({settling.name, settling.is_slope, settling.phase, layout(settling.moving)});
   }

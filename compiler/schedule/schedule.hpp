@@ -29,7 +29,9 @@ struct Tile {
   int64_t steps = 1;         // its patterns are this many time steps, one after the other, of some sequences
 
   int64_t width() const { return patterns / steps; }
-  int64_t needed_for(Load load) const { return divide_up(load.width, width()) * divide_up(load.steps.value_or(1), steps); }
+  int64_t needed_for(Load load) const {
+    return divide_up(load.width, width()) * divide_up(load.steps.value_or(1), steps);
+  }
 };
 
 // The entries of a scheduled module, in the order that a batch calls them.
@@ -74,7 +76,7 @@ struct Schedule {
   std::vector<State> states;
   std::vector<Settling> settlings;
   int64_t scratch_size = 0, tape_size = 0;  // the second for each tile
-  double cycles = 0;  // an estimate, for one tile
+  double cycles = 0;                        // an estimate, for one tile
 };
 
 Schedule schedule(const Job& job, Tile tile);

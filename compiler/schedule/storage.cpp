@@ -48,8 +48,7 @@ std::vector<Usage> find_usage(const Computation& computation, const Order& order
 }
 
 // Merges each sum that only feeds another sum, directly or through additions.
-void merge_sums(const Graph& graph, const Order& order, std::span<const Usage> usage,
-                std::span<Storage> storage) {
+void merge_sums(const Graph& graph, const Order& order, std::span<const Usage> usage, std::span<Storage> storage) {
   std::vector<bool> feeds_sum(graph.size());
   for (const NodeId id : std::views::reverse(order.nodes)) {
     const Node &node = graph.node(id), &user = graph.node(usage[id].user);
@@ -95,7 +94,9 @@ std::vector<Storage> choose_storage(const Computation& computation, const Order&
     // Storing an array that is far larger than those it is made from also pushes them out of the cache.
     const double repeats = usage[id].reads / static_cast<double>(size);
     const double storing = repeats + (size > 3 * largest_read[id] ? 12 : 2);
-    const bool worth_storing = node.kind == Kind::Map && ((repeats - 1) * own > storing || own > (usage[id].enters_loop ? largest_in_loop : largest_formula));
+    const bool worth_storing =
+        node.kind == Kind::Map &&
+        ((repeats - 1) * own > storing || own > (usage[id].enters_loop ? largest_in_loop : largest_formula));
     if (!formula || usage[id].must_store || worth_storing) {
       storage[id] = Storage::Stored;
       largest_read[id] = size;

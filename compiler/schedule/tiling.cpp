@@ -45,7 +45,7 @@ class TileSearch {
     tiling.cycles = cycles(tiling);
     constexpr double most_straight = 160;
     const bool alone = plan_.tile.patterns == 1 || (kernel_.loop != 0 && kernel_.extents.back() == 1);
- tiling.straight = alone && !plan_.terse && instructions(rounds_) <= most_straight;
+    tiling.straight = alone && !plan_.terse && instructions(rounds_) <= most_straight;
     return tiling;
   }
 

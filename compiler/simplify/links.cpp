@@ -1,4 +1,6 @@
 // What the links of a graph need before it is differentiated, and before it is scheduled.
+#include <algorithm>
+
 #include "compiler/graph/arrays.hpp"
 #include "compiler/simplify/simplify.hpp"
 

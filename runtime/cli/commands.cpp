@@ -63,7 +63,9 @@ void train(const Options& options) {
 void predict(const Options& options) {
   const Model model = open_trained(options);
   CsvWriter table;
-  model.predict(model.settings(options.settings), options.outputs, table, warn);
+  Settings settings = model.settings(options.settings);
+  settings.extra_steps = options.extra_steps;
+  model.predict(settings, options.outputs, table, warn);
 }
 
 void evaluate(const Options& options) {

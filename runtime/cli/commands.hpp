@@ -11,6 +11,7 @@ struct Options {
   Overrides settings;  // DATA is among them
   std::vector<std::string> outputs;
   std::optional<Stage> stage;
+  int64_t extra_steps = 0;
   bool json = false, dot = false;
 };
 

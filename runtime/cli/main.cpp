@@ -34,6 +34,9 @@ class CommandLine {
         ->type_name("NAME")
         ->allow_extra_args(false);
 
+    command->add_option("--steps", options_.extra_steps, "Run each sequence on for this many rows of empty cells")
+        ->check(CLI::Range(int64_t{0}, int64_t{1} << 31));
+
     add_json(add("eval", "Print the error, and how well each output fits", evaluate, Data::Required));
 
     command = add("grad", "Print the error and its gradient, summed over all rows", gradient, Data::Required);

@@ -8,7 +8,8 @@ namespace {
 constexpr int64_t patterns_checked = 16;
 
 // Cells between 0 and 1 are inside the domain of most formulas.
-Dataset made_up_data(const std::vector<Field>& fields, std::vector<Coding> codings, Random random) {
+Dataset made_up_data(const Network& network, std::vector<Coding> codings, Random random) {
+  const std::vector<Field>& fields = network.signature.fields;
   Dataset data = {.layout = {fields, std::vector(fields.size(), true)},
                   .precision = Precision::F64,
                   .rows = patterns_checked,
@@ -23,6 +24,10 @@ Dataset made_up_data(const std::vector<Field>& fields, std::vector<Coding> codin
                                     : std::lerp(0.1, 0.9, random.uniform());
       }
     }
+  }
+  if (network.recurrent) {
+    data.sequences = {{0, patterns_checked}};
+    data.training = {0};
   }
   return data;
 }
@@ -42,9 +47,10 @@ class Line {
   Line(Setup& setup, Batch batch)
       : setup_(setup),
         batch_(batch),
-        program_(schedule(job_for(setup.context, {.goal = Query::Goal::Tangent}), batch.size())),
+        program_(schedule(job_for(setup.context, {.goal = Query::Goal::Tangent}),
+                          load_of(setup.data, batch.size(), patterns_checked))),
         tangent_(Precision::F64, setup.layout.size, "the tangent"),
-        runner_(program_, {setup.parameters.at(), nullptr, tangent_.at(), setup.data.matrix.data()}) {}
+        runner_(program_, {setup.parameters.at(), nullptr, tangent_.at(), &setup.data}) {}
 
   struct Point {
     double error = 0, slope = 0;
@@ -58,9 +64,7 @@ class Line {
     setup_.parameters.set(place, moved);
     tangent_.set(place, direction);
     Point point;
-    runner_.run(batch_, [&](int64_t, int64_t count) {
-      point = {point.error + runner_.sum(0, count), point.slope + runner_.sum(1, count)};
-    });
+    runner_.run(batch_, [&] { point = {point.error + runner_.sum(0), point.slope + runner_.sum(1)}; });
     setup_.parameters.set(place, start);
     tangent_.set(place, Elements(start.size()));
     return point;
@@ -93,13 +97,15 @@ bool differences_agree(Line& line, size_t weight, const Elements& direction, Slo
 
 std::vector<SlopeCheck> Model::check(Settings settings, const DataCallback& on_data) const {
   settings.precision = Precision::F64;
+  settings.settling.tolerance = std::min(settings.settling.tolerance.value_or(1), 1e-14);  // or differences are noise
   Random random(settings.seed, Random::Use::Evaluation);
   Setup setup = set_up(settings, settings.data.empty()
-                                     ? made_up_data(signature().fields, codings_, random)
+                                     ? made_up_data(network_, codings_, random)
                                      : read_data(settings, {.goal = Query::Goal::Gradient}, Purpose::Other, on_data));
-  const Batch batch = setup.all_patterns(settings.seed).part(0, patterns_checked);
+  Batch batch = setup.all_patterns(settings.seed).part(0, patterns_checked);
+  batch.window.last = patterns_checked;
   if (batch.size() == 0) fail("{}: error: no row has all the inputs", printable(settings.data));
-  GradientPass reverse(setup, {.batch = batch.size(), .threads = 1});
+  GradientPass reverse(setup, {.batch = load_of(setup.data, batch.size(), patterns_checked), .threads = 1});
   reverse.run(batch);
   Line line(setup, batch);
 

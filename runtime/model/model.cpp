@@ -94,6 +94,7 @@ Settings Model::settings(const Overrides& overrides) const {
   if (!folder_ && !overrides.contains("data")) settings.data.clear();
   if (!folder_ && has_weights() && !overrides.contains("precision")) settings.precision.reset();
   settings.precision = settings.precision.value_or(precision_);
+  if (!sequence_column_.empty() && !overrides.contains("sequence")) settings.sequence = sequence_column_;
   return settings;
 }
 
@@ -110,6 +111,7 @@ Weights Model::weights(uint64_t seed) const {
 
 void Model::adopt(SavedModel saved, const std::string& path) {
   weights_ = match_weights(std::move(saved.tensors), signature().weights, path);
+  if (saved.metadata) sequence_column_ = saved.metadata->sequence_column;
   for (size_t k = 0; saved.metadata && k < codings_.size(); ++k) {
     codings_[k] = saved.metadata->codings[signature().fields[k].name];
   }
@@ -142,6 +144,7 @@ void Model::save(const std::string& path) const {
   saved.metadata = {fs::path(sources_.main.name).filename().string(), sources_.main.text, sources_.library,
                     sources_.imports, sources_.defines};
   for (size_t k = 0; k < codings_.size(); ++k) saved.metadata->codings[signature().fields[k].name] = codings_[k];
+  saved.metadata->sequence_column = sequence_column_;
   for (Elements& elements : weights(settings().seed)) {
     const Weight& weight = signature().weights[saved.tensors.size()];
     saved.tensors.push_back({weight.name, weight.shape, std::move(elements)});

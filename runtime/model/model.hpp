@@ -97,6 +97,7 @@ class Model {
   std::vector<std::string> files_read_;
   std::optional<Weights> weights_;
   Precision precision_ = Precision::F32;  // unless a setting says otherwise
+  std::string sequence_column_;           // that it was trained with
   std::vector<Coding> codings_;           // by field
 };
 

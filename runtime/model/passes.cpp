@@ -7,12 +7,13 @@ namespace {
 
 constexpr int64_t patterns_without_data = 1024;
 
-// A model whose inputs are all drawn runs on one row of nothing.
-Dataset no_data(const DataRequest& request) {
+// A model whose inputs are all drawn runs on one row of nothing, or on one sequence of them.
+Dataset no_data(const DataRequest& request, uint32_t steps) {
   return {.layout = {request.fields, std::vector<bool>(request.fields.size())},
           .precision = request.precision,
           .rows = 1,
           .codings = request.known,
+          .sequences = std::vector(request.recurrent, Sequence{0, steps}),
           .training = {0},
           .report = {std::vector<std::string>(request.fields.size())}};
 }
@@ -25,6 +26,9 @@ Dataset Model::read_data(const Settings& settings, const Query& query, Purpose p
   const bool training = purpose == Purpose::Training;
   DataRequest request = {settings.data,       fields,   std::vector(fields.size(), Need::Unused), training,
                          *settings.precision, codings_, training ? settings.validation : 0,       settings.seed};
+  request.recurrent = network_.recurrent;
+  request.sequence_column = settings.sequence;
+  request.extra_steps = settings.extra_steps;
   const std::set<Site> read = sites_read(network_, query);
   for (uint32_t k = 0; k < fields.size(); ++k) {
     const Field& field = fields[k];
@@ -51,25 +55,31 @@ Dataset Model::read_data(const Settings& settings, const Query& query, Purpose p
     fail("{}: error: the model needs data\n  hint: name a file after the model, or write `train {{ data = \"FILE\" }}`",
          printable(sources_.main.name));
   }
-  Dataset data = settings.data.empty() ? no_data(request) : load_dataset(request);
+  Dataset data = settings.data.empty() ? no_data(request, settings.patterns.value_or(patterns_without_data))
+                                       : load_dataset(request);
   if (on_data) on_data(data);
   return data;
 }
 
 Setup Model::set_up(const Settings& settings, Dataset data) const {
-  return {network_, find_target(settings.cpu), weights(settings.seed), std::move(data)};
+  return {network_, find_target(settings.cpu), settings.settling, weights(settings.seed), std::move(data)};
 }
 
 Training Model::train(Settings settings, const DataCallback& on_data, const EpochCallback& on_epoch) {
   if (signature().weights.empty()) fail("{}: error: the model has no weights to train", printable(sources_.main.name));
-  if (settings.data.empty()) settings.patterns = settings.patterns.value_or(patterns_without_data);
+  if (settings.window != Settings::all && !network_.recurrent) {
+    fail("{}: error: `window` is for recurrent models, and this one has no `prev`", printable(sources_.main.name));
+  }
   Setup setup = set_up(settings, read_data(settings, evaluation_query(network_), Purpose::Training, on_data));
   if (settings.validation > 0 && settings.data.empty())
     fail("{}: error: `validation` needs data to hold rows out of", printable(sources_.main.name));
+  if (settings.data.empty())
+    settings.patterns = network_.recurrent ? 1 : settings.patterns.value_or(patterns_without_data);
   Training result = netc::train(setup, settings, on_epoch);
   weights_ = setup.unpack(setup.parameters);
   codings_ = setup.data.codings;
   precision_ = setup.data.precision;
+  sequence_column_ = settings.sequence;
   return result;
 }
 
@@ -77,14 +87,16 @@ Evaluation Model::evaluate(const Settings& settings, const DataCallback& on_data
   const Setup setup = set_up(settings, read_data(settings, evaluation_query(network_), Purpose::Evaluating, on_data));
   const Batch all = setup.all_patterns(settings.seed);
   if (all.size() == 0) fail("{}: error: no row has all the inputs", printable(settings.data));
-  return EvaluationPass(setup, all.size(), settings.threads).evaluate(setup.data, all, EvaluationPass::Terms::All);
+  return EvaluationPass(setup, load_of(setup.data, all.size()), settings.threads)
+      .evaluate(setup.data, all, EvaluationPass::Terms::All);
 }
 
 Gradient Model::gradient(const Settings& settings, const DataCallback& on_data) const {
   const Setup setup = set_up(settings, read_data(settings, {.goal = Query::Goal::Gradient}, Purpose::Other, on_data));
   const Batch all = setup.all_patterns(settings.seed);
   if (all.size() == 0) fail("{}: error: no row has all the inputs", printable(settings.data));
-  GradientPass pass(setup, {.mode = settings.mode, .batch = all.size(), .threads = settings.threads});
+  GradientPass pass(setup,
+                    {.mode = settings.mode, .batch = load_of(setup.data, all.size()), .threads = settings.threads});
   const FlushDenormals flush;
   const double error = pass.run(all);
   return {error, pass.gradient()};

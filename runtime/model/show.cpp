@@ -33,7 +33,8 @@ std::string Model::show(const Settings& settings, Stage stage) const {
   const ParameterLayout layout(signature(), target.lanes(*settings.precision));
   std::vector<bool> in_data;
   for (const Field& field : signature().fields) in_data.push_back(!field.drawn);
-  const Context context = {network_, target, *settings.precision, layout, {signature().fields, in_data}};
+  const Context context = {network_,         target, *settings.precision, layout, {signature().fields, in_data},
+                           settings.settling};
 
   Query query = {.goal = settings.mode == Mode::Reverse ? Query::Goal::Gradient : Query::Goal::Tangent,
                  .training = true,
@@ -47,9 +48,13 @@ std::string Model::show(const Settings& settings, Stage stage) const {
   if (stage == Stage::Gradient) return to_string(gradient_graph(context, query));
 
   constexpr int64_t many_patterns = 1 << 20;
-  if (settings.batch == 1 && settings.mode == Mode::Reverse) query.goal = Query::Goal::Step;
+  if (settings.batch == 1 && settings.mode == Mode::Reverse && !network_.recurrent && !network_.settles)
+    query.goal = Query::Goal::Step;
   const auto [shares, scheduled] =
-      share_out(job_for(context, query), std::min(settings.batch, many_patterns), settings.threads);
+      share_out(job_for(context, query),
+                Load(std::min(settings.batch, many_patterns),
+                     network_.recurrent ? std::optional(std::min(settings.window, many_patterns)) : std::nullopt),
+                settings.threads);
   std::vector modules = {scheduled.module};
   if (query.goal != Query::Goal::Step)
     modules.push_back(schedule(update_job(context, settings.rule, shares), 1).module);

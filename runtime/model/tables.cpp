@@ -45,37 +45,42 @@ class Columns {
 };
 
 void tabulate(const Setup& setup, const Query& query, uint64_t seed, std::span<const Columns> values, TableSink& sink) {
+  const Dataset& data = setup.data;
   const Batch all = setup.all_patterns(seed);
-  const Program program(schedule(job_for(setup.context, query), std::max<int64_t>(all.size(), 1)));
+  const Program program(schedule(job_for(setup.context, query), load_of(data, all.size())));
   Runner runner(program, setup.shared());
   std::vector<TableSink::Column> columns;
-  for (const Columns& value : values) value.describe(setup.data.precision, columns);
-  sink.start(std::move(columns));
+  for (const Columns& value : values) value.describe(data.precision, columns);
+  const size_t width = columns.size();
 
-  std::span<const uint32_t> left_out = setup.data.left_out;
-  uint32_t file_row = 0;
-  const auto skip_left_out = [&] {
-    for (; !left_out.empty() && left_out[0] == file_row; left_out = left_out.subspan(1), ++file_row) sink.row({});
-  };
-  Elements elements, cells;
-  for (int64_t first = 0; first < all.size(); first += runner.tile()) {
-    const Batch tile = all.part(first, runner.tile());
-    {
-      const FlushDenormals flush;
-      runner.run(tile, [](int64_t, int64_t) {});
-    }
-    for (int64_t p = 0; p < tile.size(); ++p, ++file_row) {
-      cells.clear();
-      for (size_t k = 0; k < values.size(); ++k) {
-        elements.clear();
-        runner.read(k, p, elements);
-        values[k].fill(elements, cells);
-      }
-      skip_left_out();
-      sink.row(cells);
+  require_memory(static_cast<double>(data.rows) * static_cast<double>(width * sizeof(double)), "the results");
+  Elements table(data.rows * width), elements, cells;
+  {
+    const FlushDenormals flush;
+    runner.run(all, [&] {
+      runner.for_each_pattern([&](int64_t place, uint32_t row) {
+        cells.clear();
+        for (size_t k = 0; k < values.size(); ++k) {
+          elements.clear();
+          runner.read(k, place, elements);
+          values[k].fill(elements, cells);
+        }
+        std::ranges::copy(cells, &table[row * width]);
+      });
+    });
+  }
+
+  sink.start(std::move(columns));
+  auto left_out = data.left_out.begin();
+  for (uint32_t file_row = 0, k = 0; file_row < data.rows + data.left_out.size(); ++file_row) {
+    if (left_out != data.left_out.end() && *left_out == file_row) {
+      sink.row({});
+      ++left_out;
+    } else {
+      sink.row({&table[(data.file_order.empty() ? k : data.file_order[k]) * width], width});
+      ++k;
     }
   }
-  skip_left_out();
 }
 
 }  // namespace
@@ -88,6 +93,10 @@ void Model::predict(const Settings& settings, std::span<const std::string> names
     shown.push_back(fields[network_.outputs[k].field].name);
   if (shown.empty())
     fail("{}: error: the model has no output\n  hint: name a value with --output", printable(sources_.main.name));
+
+  if (settings.extra_steps > 0 && !network_.recurrent) {
+    fail("{}: error: --steps is for recurrent models, and this one has no `prev`", printable(sources_.main.name));
+  }
 
   Query query;
   for (const std::string& name : shown) {

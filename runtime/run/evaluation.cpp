@@ -77,9 +77,9 @@ Query evaluation_query(const Network& network) {
   return query;
 }
 
-EvaluationPass::EvaluationPass(const Setup& setup, int64_t patterns, int threads)
+EvaluationPass::EvaluationPass(const Setup& setup, Load batch, int threads)
     : EvaluationPass(setup,
-                     share_out(job_for(setup.context, evaluation_query(setup.context.network)), patterns, threads)) {}
+                     share_out(job_for(setup.context, evaluation_query(setup.context.network)), batch, threads)) {}
 
 EvaluationPass::EvaluationPass(const Setup& setup, SharedProgram scheduled)
     : setup_(setup), program_(std::move(scheduled.schedule)), team_(scheduled.shares) {
@@ -111,29 +111,30 @@ Evaluation EvaluationPass::run(const Dataset& data, Batch batch, Terms terms, bo
     Tally tally = total;
     Elements values;
     runner.use(data);
-    runner.run(part, [&](int64_t first, int64_t count) {
-      for (size_t k = 0; k < tally.terms.size(); ++k) tally.terms[k] += runner.sum(outputs + k, count);
-      for (auto& [k, comparison] : tally.outputs) {
+    runner.run(part, [&] {
+      for (size_t k = 0; k < tally.terms.size(); ++k) tally.terms[k] += runner.sum(outputs + k);
+      for (auto& entry : tally.outputs) {
+        const size_t k = entry.first;
         const size_t field = network.outputs[k].field;
-        for (int64_t p = 0; p < count; ++p) {
+        runner.for_each_pattern([&](int64_t place, uint32_t row) {
           values.clear();
-          runner.read(k, p, values);
+          runner.read(k, place, values);
           for (int64_t element = 0; element < size_of(network.signature.fields[field].shape); ++element) {
-            const double target = cell(data, part.rows[first + p], field, element);
-            if (!std::isnan(target)) comparison.add(element, values, target);
+            const double target = cell(data, row, field, element);
+            if (!std::isnan(target)) entry.second.add(element, values, target);
           }
-        }
+        });
       }
     });
     tallies[share] = std::move(tally);
   });
 
-  Evaluation result = {.patterns = batch.size()};
+  Evaluation result = {.patterns = patterns_in(data, batch)};
   for (size_t k = 0; k < network.terms.size(); ++k) {
     const auto& [name, node] = network.terms[k];
     if (terms == Terms::OfData && network.graph.node(node).rate < Rate::Pattern) continue;
     double error = 0;
-    for (const Tally& tally : tallies) error += tally.terms[k] / static_cast<double>(batch.size());
+    for (const Tally& tally : tallies) error += tally.terms[k] / static_cast<double>(result.patterns);
     result.error += error;
     if (!name.empty()) result.terms.push_back({name, error});
   }

@@ -34,8 +34,8 @@ class EvaluationPass {
  public:
   enum class Terms { All, OfData };  // the second leaves out those that read only weights
 
-  // `patterns` is the most that a batch will hold.
-  EvaluationPass(const Setup& setup, int64_t patterns, int threads);
+  // `batch` is the most that it will be given.
+  EvaluationPass(const Setup& setup, Load batch, int threads);
 
   // These work on any data set that is laid out like the setup's.
   double error(const Dataset& data, Batch batch, Terms terms);

@@ -27,6 +27,9 @@ GradientPass::GradientPass(const Setup& setup, Mode mode, SharedProgram schedule
     shared.gradient = block_.at(share * setup.layout.size);
     shared.state = tangent.at();
     shares_.push_back({Runner(program_, shared), std::move(tangent)});
+    if (mode == Mode::Reverse && setup.data.precision == Precision::F32) {
+      shares_.back().runner.drain_every(most_tiles_in_f32, [this, share] { add_to_totals(share); });
+    }
   }
 }
 
@@ -50,39 +53,44 @@ double GradientPass::run(Batch batch) {
 double GradientPass::run_once(int share, Batch batch) {
   Runner& runner = shares_[share].runner;
   double error = 0;
-  runner.run(batch, [&](int64_t, int64_t count) { error += runner.sum(0, count); });
+  runner.run(batch, [&] { error += runner.sum(0); });
   return error;
 }
 
-void GradientPass::run_backwards(int share, Batch batch) {
-  auto& [runner, tangent, totals, error] = shares_[share];
-  const int64_t stretch = most_tiles_in_f32 * runner.tile(), start = share * setup_.layout.size;
-  if (batch.size() <= stretch || setup_.data.precision == Precision::F64) {
-    error = run_once(share, batch);
-    return;
-  }
-  totals.assign(setup_.layout.weights_offset + setup_.layout.weights_size, 0);
-  error = 0;
-  for (int64_t first = 0; first < batch.size(); first += stretch) {
-    error += run_once(share, batch.part(first, stretch));
-    for (size_t k = 0; k < totals.size(); ++k) totals[k] += block_.get(start + k);
-  }
-  for (size_t k = 0; k < totals.size(); ++k) block_.set(start + k, totals[k]);
+void GradientPass::add_to_totals(int share) {
+  std::vector<double>& totals = shares_[share].totals;
+  totals.resize(setup_.layout.weights_offset + setup_.layout.weights_size);
+  for (size_t k = 0; k < totals.size(); ++k) totals[k] += block_.get(share * setup_.layout.size + k);
 }
 
-// One pass for each element of each weight.
+void GradientPass::run_backwards(int share, Batch batch) {
+  std::vector<double>& totals = shares_[share].totals;
+  totals.clear();
+  shares_[share].error = run_once(share, batch);
+  if (!totals.empty()) add_to_totals(share);
+  for (size_t k = 0; k < totals.size(); ++k) block_.set(share * setup_.layout.size + k, totals[k]);
+}
+
+// One pass for each element of each weight, and a last along no direction. A window's passes all start from the
+// states that the last one left, whose tangents are 0.
 void GradientPass::run_forwards(int share, Batch batch) {
   Share& own = shares_[share];
-  own.error = run_once(share, batch);
-  for (size_t k = 0; k < setup_.context.network.signature.weights.size(); ++k) {
-    setup_.layout.weight(k).for_each_position([&](int64_t position) {
+  const int64_t size = batch.window.states ? state_size() : 0;
+  const auto state_of = [&](int64_t k) { return batch.window.states + batch.items[k] * size; };
+  own.states.resize(batch.size() * size);
+  for (int64_t k = 0; k < batch.size() && size > 0; ++k) std::copy_n(state_of(k), size, &own.states[k * size]);
+
+  for (size_t weight = 0; weight < setup_.context.network.signature.weights.size(); ++weight) {
+    setup_.layout.weight(weight).for_each_position([&](int64_t position) {
       double slope = 0;
       own.tangent.set(position, 1);
-      own.runner.run(batch, [&](int64_t, int64_t count) { slope += own.runner.sum(1, count); });
+      own.runner.run(batch, [&] { slope += own.runner.sum(1); });
       own.tangent.set(position, 0);
       block_.set(share * setup_.layout.size + position, slope);
+      for (int64_t k = 0; k < batch.size() && size > 0; ++k) std::copy_n(&own.states[k * size], size, state_of(k));
     });
   }
+  own.error = run_once(share, batch);
 }
 
 Weights GradientPass::gradient() const {

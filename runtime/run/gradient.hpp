@@ -11,17 +11,19 @@ class GradientPass {
   struct Options {
     Mode mode = Mode::Reverse;
     bool training = false;
-    int64_t batch = 1;  // the most that run() is given
+    Load batch;  // the most that run() is given
     int threads = 0;
   };
 
   GradientPass(const Setup& setup, Options options);
+  GradientPass(const GradientPass&) = delete;
 
   // Returns E. Each share's part of the gradient is left in block(), one after another.
   double run(Batch batch);
   Weights gradient() const;
 
   const Reals& block() const { return block_; }
+  int64_t state_size() const { return shares_[0].runner.state_size(); }
   Team& team() { return team_; }
 
  private:
@@ -29,11 +31,13 @@ class GradientPass {
     Runner runner;
     Reals tangent;
     std::vector<double> totals;  // of a batch too long to add up in f32
+    Elements states;             // of forward mode's windows
     double error = 0;
   };
 
   GradientPass(const Setup& setup, Mode mode, SharedProgram scheduled);
   double run_once(int share, Batch batch);
+  void add_to_totals(int share);
   void run_backwards(int share, Batch batch);
   void run_forwards(int share, Batch batch);
 

@@ -17,6 +17,7 @@ class Random {
       : state_(mix(mix(mix(seed) + static_cast<uint64_t>(use)) + round)) {}
 
   uint64_t at(uint64_t position) const { return mix(state_ + position * step); }
+  uint64_t at(uint64_t position, uint64_t second) const { return mix(at(position) + second * step); }
   Random from(uint64_t position) const {
     Random rest = *this;
     rest.state_ += position * step;

@@ -1,19 +1,48 @@
 #include "runtime/run/runner.hpp"
 
 namespace netc {
+namespace {
+
+template <class Real>
+double sum_of(const Real* elements, int64_t count) {
+  std::array<double, 8> sums = {};  // so that the additions overlap
+  int64_t k = 0;
+  for (; k + std::ssize(sums) <= count; k += std::ssize(sums)) {
+    for (size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += elements[k + lane];
+  }
+  for (; k < count; ++k) sums[0] += elements[k];
+  return std::reduce(sums.begin(), sums.end());
+}
+
+}  // namespace
 
 Runner::Runner(const Program& program, Shared shared)
     : schedule_(program.schedule),
       prepare_(program.entry(Phase::Prepare)),
       each_tile_(program.entry(Phase::Tile)),
+      back_(program.entry(Phase::Back)),
       finish_(program.entry(Phase::Finish)),
       tile_(schedule_.tile.patterns),
       scratch_(schedule_.module.precision, schedule_.scratch_size, "the network's values"),
-      regions_{shared.parameters, shared.gradient, shared.state, scratch_.at(), shared.data},
-      filled_rows_(tile_),
+      regions_{shared.parameters, shared.gradient, shared.state, scratch_.at()},
+      live_site_(find({Role::Live})),
+      first_site_(find({Role::First})),
       keys_{find({Role::Key, 0}), find({Role::Key, 1})},
-      positions_(schedule_.results.size()) {
+      positions_(schedule_.results.size()),
+      rows_(tile_),
+      live_(tile_) {
   for (uint32_t k = 0; k < knob_count; ++k) knobs_[k] = find({Role::Knob, k});
+  if (shared.data) use(*shared.data);
+}
+
+void Runner::use(const Dataset& data) {
+  region(Region::Data) = data.matrix.data();
+  sequences_ = data.sequences;
+}
+
+void Runner::drain_every(int64_t tiles, std::function<void()> drain) {
+  most_tiles_ = tiles;
+  drain_ = std::move(drain);
 }
 
 const Layout* Runner::find(Site site) const {
@@ -21,44 +50,63 @@ const Layout* Runner::find(Site site) const {
   return found == schedule_.sites.end() ? nullptr : &found->second;
 }
 
-// The spare places repeat a real pattern, so they compute nothing that it does not.
-void Runner::fill_tile(Batch patterns) {
-  std::fill(std::ranges::copy(patterns.rows, filled_rows_.begin()).out, filled_rows_.end(), patterns.rows.back());
-  regions_[static_cast<size_t>(Region::Rows)] = filled_rows_.data();
-  const Layout* live = find({Role::Live});
-  for (int64_t p = std::min(live_, patterns.size()); live && p < std::max(live_, patterns.size()); ++p) {
-    scratch_.set(live->offset + p * live->pattern_stride(), p < patterns.size());
+void Runner::seat_each_row(Batch patterns) {
+  for (int64_t place = 0; place < tile_; ++place) {
+    const int64_t pattern = std::min(place, patterns.size() - 1);
+    rows_[place] = patterns.items[pattern];
+    set_live(place, place == pattern);
+    if (keys_[0]) set_key(place, patterns.keys.at(pattern));
   }
-  live_ = patterns.size();
+  region(Region::Rows) = rows_.data();
 }
 
-void Runner::draw_keys(Random keys) {
-  for (int64_t p = 0; p < tile_; ++p) {
-    const uint64_t bits = keys.at(std::min(p, live_ - 1));
-    for (const int half : {0, 1}) {
-      scratch_.set(keys_[half]->offset + p * keys_[half]->pattern_stride(),
-                   static_cast<double>(bits >> 32 * half & 0xffffff));
-    }
+void Runner::set_live(int64_t place, bool live) {
+  if (live_[place] == live) return;
+  live_[place] = live;
+  live_count_ += live ? 1 : -1;
+  set(live_site_, place, live);
+}
+
+void Runner::set_key(int64_t place, uint64_t bits) {
+  for (const int half : {0, 1}) set(keys_[half], place, static_cast<double>(bits >> 32 * half & 0xffffff));
+}
+
+void Runner::require_settled(Phase phase) const {
+  for (const Settling& settling : schedule_.settlings) {
+    if (settling.phase != phase || sum(settling.moving) == 0) continue;
+    throw NotSettled(fmt::format(
+        "error: {}`{}` did not settle within `settle_limit` rounds\n  hint: repeating its expression must shrink "
+        "differences; try smaller weights, or a greater `settle_limit` or `settle_tolerance`",
+        settling.is_slope ? "the derivative through " : "", settling.name));
   }
 }
 
-double Runner::sum(const Layout& layout, int64_t count) const {
-  std::array<double, 4> sums = {};  // so that the additions overlap
+void Runner::drain() {
+  finish_(regions_);
+  drain_();
+  prepare_(regions_);
+  tiles_since_drain_ = 1;
+}
+
+double Runner::sum(const Layout& layout) const {
   const int64_t stride = layout.pattern_stride();
-  int64_t p = 0;
-  for (; p + sums.size() <= count; p += sums.size()) {
-    for (size_t k = 0; k < sums.size(); ++k) sums[k] += scratch_.get(layout.offset + (p + k) * stride);
+  if (live_count_ == tile_ && stride == 1) {
+    const void* block = region(layout.region);
+    return schedule_.module.precision == Precision::F32
+               ? sum_of(static_cast<const float*>(block) + layout.offset, tile_)
+               : sum_of(static_cast<const double*>(block) + layout.offset, tile_);
   }
-  for (; p < count; ++p) sums[0] += scratch_.get(layout.offset + p * stride);
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  double total = 0;
+  for_each_pattern([&](int64_t place, uint32_t) { total += get(layout, layout.offset + place * stride); });
+  return total;
 }
 
-void Runner::read(size_t result, int64_t pattern, Elements& into) {
+void Runner::read(size_t result, int64_t place, Elements& into) {
   const Layout& layout = schedule_.results[result];
   std::vector<int64_t>& positions = positions_[result];
   if (positions.empty()) layout.for_each_position([&](int64_t position) { positions.push_back(position); });
-  const int64_t shift = pattern * layout.pattern_stride();
-  for (const int64_t position : positions) into.push_back(scratch_.get(position + shift));
+  const int64_t shift = place * layout.pattern_stride();
+  for (const int64_t position : positions) into.push_back(get(layout, position + shift));
 }
 
 }  // namespace netc

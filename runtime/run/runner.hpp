@@ -1,56 +1,48 @@
 // One thread's use of a program: its scratch memory, and the walk over the tiles of a batch.
 #pragma once
 
-#include <algorithm>
-
 #include "compiler/pipeline.hpp"
-#include "runtime/data/dataset.hpp"
-#include "runtime/run/random.hpp"
+#include "grammar/error.hpp"
+#include "runtime/run/packing.hpp"
 #include "runtime/run/reals.hpp"
 
 namespace netc {
-
-// Some patterns: their rows of the data, and the stream that gives each its random key.
-struct Batch {
-  std::span<const uint32_t> rows;
-  Random keys;
-
-  int64_t size() const { return static_cast<int64_t>(rows.size()); }
-  Batch part(int64_t first, int64_t most) const {
-    first = std::min(first, size());
-    return {rows.subspan(first, std::min(most, size() - first)), keys.from(first)};
-  }
-  Batch share(int index, int shares) const {
-    return part(index * divide_up(size(), shares), divide_up(size(), shares));
-  }
-};
 
 // The memory that a runner does not own.
 struct Shared {
   void* parameters = nullptr;
   void* gradient = nullptr;
   void* state = nullptr;
-  void* data = nullptr;
+  const Dataset* data = nullptr;
+};
+
+class NotSettled : public Error {
+ public:
+  using Error::Error;
 };
 
 class alignas(128) Runner {
  public:
   Runner(const Program& program, Shared shared);
 
+  // Any data set that is laid out as the program expects.
+  void use(const Dataset& data);
   int64_t tile() const { return tile_; }
-  void use(const Dataset& data) { regions_[static_cast<size_t>(Region::Data)] = data.matrix.data(); }
+  int64_t state_size() const;
 
-  // Calls after_tile(first, count) while the results for those patterns of the batch can be read.
+  // Calls after_tile() whenever the results of some patterns can be read. Steps of sequences come in no set order.
   template <class AfterTile>
   void run(Batch batch, AfterTile after_tile) {
     prepare_(regions_);
-    for (int64_t first = 0; first < batch.size(); first += tile_) {
-      const int64_t count = std::min(tile_, batch.size() - first);
-      regions_[static_cast<size_t>(Region::Rows)] = const_cast<uint32_t*>(&batch.rows[first]);
-      if (count < tile_ || live_ < tile_) fill_tile(batch.part(first, count));
-      if (keys_[0]) draw_keys(batch.keys.from(first));
-      each_tile_(regions_);
-      after_tile(first, count);
+    tiles_since_drain_ = 0;
+    if (!sequences_.empty()) {
+      run_sequences(batch, std::ref(after_tile));
+    } else {
+      for (int64_t first = 0; first < batch.size(); first += tile_) {
+        seat_rows(batch.part(first, tile_));
+        run_tile(Phase::Tile);
+        after_tile();
+      }
     }
     finish_(regions_);
   }
@@ -58,34 +50,85 @@ class alignas(128) Runner {
   // Runs a program that reads no data.
   void run() { each_tile_(regions_); }
 
+  // After each so many tiles, finishes the batch so far, calls `drain` to take its totals, and starts them afresh.
+  void drain_every(int64_t tiles, std::function<void()> drain);
+
   void set(Knob knob, double number) {
     if (const Layout* place = knobs_[static_cast<size_t>(knob)]) scratch_.set(place->offset, number);
   }
 
-  // A scalar result, summed over the first `count` patterns of the tile.
-  double sum(size_t result, int64_t count) const {
-    const Layout& layout = schedule_.results[result];
-    return count == 1 ? scratch_.get(layout.offset) : sum(layout, count);
+  // Calls visit(place, row) for each real pattern of the tile.
+  template <class Visit>
+  void for_each_pattern(Visit visit) const {
+    const auto* rows = static_cast<const uint32_t*>(region(Region::Rows));
+    for (int64_t place = 0; place < tile_; ++place) {
+      if (live_[place]) visit(place, rows[place]);
+    }
   }
-  // Appends the elements of a result for one pattern of the tile.
-  void read(size_t result, int64_t pattern, Elements& into);
+  // A scalar result, summed over them.
+  double sum(size_t result) const {
+    const Layout& layout = schedule_.results[result];
+    return tile_ == 1 && live_[0] ? get(layout, layout.offset) : sum(layout);
+  }
+  // Appends the elements of a result for one of them.
+  void read(size_t result, int64_t place, Elements& into);
 
  private:
+  void*& region(Region which) { return regions_[static_cast<size_t>(which)]; }
+  void* region(Region which) const { return regions_[static_cast<size_t>(which)]; }
+  double get(const Layout& layout, int64_t position) const {
+    return read_real(region(layout.region), schedule_.module.precision, position);
+  }
+  void set(const Layout* site, int64_t place, double number) {
+    if (site) scratch_.set(site->offset + place * site->pattern_stride(), number);
+  }
   const Layout* find(Site site) const;
-  double sum(const Layout& layout, int64_t count) const;
-  void fill_tile(Batch patterns);
-  void draw_keys(Random keys);
+  double sum(const Layout& layout) const;
+
+  void seat_rows(Batch patterns) {
+    region(Region::Rows) = const_cast<uint32_t*>(patterns.items.data());
+    if (patterns.size() < tile_ || live_count_ < tile_ || keys_[0]) seat_each_row(patterns);
+  }
+  void seat_each_row(Batch patterns);
+  void set_live(int64_t place, bool live);
+  void set_key(int64_t place, uint64_t bits);
+
+  void run_tile(Phase phase) {
+    if (tiles_since_drain_++ == most_tiles_) drain();
+    (phase == Phase::Tile ? each_tile_ : back_)(regions_);
+    if (!schedule_.settlings.empty()) require_settled(phase);
+  }
+  void drain();
+  void require_settled(Phase phase) const;
+
+  // sequences.cpp
+  void run_sequences(Batch batch, const std::function<void()>& after_tile);
+  void seat_steps(Batch batch, int64_t time);
+  void load_states(Batch batch);
+  void save_states(Batch batch, int64_t time);
 
   const Schedule& schedule_;
-  Function prepare_, each_tile_, finish_;
+  Function prepare_, each_tile_, back_, finish_;
   int64_t tile_;
-  Reals scratch_;
+  Reals scratch_, tape_;
   Regions regions_;
-  int64_t live_ = 0;                   // how many patterns the tile is marked to hold
-  std::vector<uint32_t> filled_rows_;  // of a tile that is short of patterns
+  const Layout *live_site_, *first_site_;
   std::array<const Layout*, 2> keys_;
   std::array<const Layout*, knob_count> knobs_;
   std::vector<std::vector<int64_t>> positions_;  // by result, once it has been read
+
+  // By place in the tile. A spare place repeats a real pattern, so it computes nothing that that one does not.
+  std::vector<uint32_t> rows_, live_;
+  int64_t live_count_ = 0;
+
+  int64_t tiles_since_drain_ = 0, most_tiles_ = std::numeric_limits<int64_t>::max();
+  std::function<void()> drain_;
+
+  std::span<const Sequence> sequences_;
+  Packing packing_;
+  int64_t taped_tiles_ = 0;
+  // The time that the tile starts at, and the stretch around it in which no sequence begins or ends.
+  int64_t seated_time_ = 0, calm_from_ = 0, calm_until_ = 0;
 };
 
 }  // namespace netc

@@ -4,11 +4,11 @@
 
 namespace netc {
 
-Setup::Setup(const Network& network, const Target& target, const Weights& weights, Dataset dataset)
+Setup::Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset)
     : data(std::move(dataset)),
       layout(network.signature, target.lanes(data.precision)),
       parameters(data.precision, layout.size, "the weights"),
-      context{network, target, data.precision, layout, data.layout} {
+      context{network, target, data.precision, layout, data.layout, patience} {
   for (const auto& [site, place] : layout.sites) {
     if (site.role == Role::Weight) {
       parameters.set(place, weights[site.index]);
@@ -26,10 +26,36 @@ Weights Setup::unpack(const Reals& block) const {
   return weights;
 }
 
-SharedProgram share_out(const Job& job, int64_t batch, int threads) {
+int64_t patterns_in(const Dataset& data, Batch batch) {
+  if (data.sequences.empty()) return batch.size();
+  int64_t steps = 0;
+  for (const uint32_t item : batch.items) {
+    const Sequence& sequence = data.sequences[item];
+    steps += std::max<int64_t>(
+        std::min<int64_t>(sequence.steps, batch.window.last) - std::max<int64_t>(sequence.warm_up, batch.window.first),
+        0);
+  }
+  return steps;
+}
+
+// Sequences of uneven length are packed into fewer lanes.
+Load load_of(const Dataset& data, int64_t items, int64_t window) {
+  items = std::max<int64_t>(items, 1);
+  if (data.sequences.empty()) return items;
+  int64_t longest = 1;
+  double total = 0;
+  for (const Sequence& sequence : data.sequences) {
+    longest = std::max(longest, std::min<int64_t>(sequence.steps, window));
+    total += static_cast<double>(std::min<int64_t>(sequence.steps, window));
+  }
+  const double fullness = total / static_cast<double>(longest * std::ssize(data.sequences));
+  return {std::max<int64_t>(std::ceil(fullness * static_cast<double>(items)), 1), longest};
+}
+
+SharedProgram share_out(const Job& job, Load batch, int threads) {
   const auto for_shares = [&](int64_t wanted) {
-    const int64_t each = divide_up(batch, std::min(wanted, ParameterLayout::most_shares));
-    return SharedProgram{static_cast<int>(divide_up(batch, each)), schedule(job, each)};
+    const int64_t each = divide_up(batch.width, std::min(wanted, ParameterLayout::most_shares));
+    return SharedProgram{static_cast<int>(divide_up(batch.width, each)), schedule(job, {each, batch.steps})};
   };
   if (threads > 0) return for_shares(threads);
 
@@ -41,9 +67,10 @@ SharedProgram share_out(const Job& job, int64_t batch, int threads) {
     overhead += crossing_per_vector * static_cast<double>(place.size) / lanes;
 
   SharedProgram alone = for_shares(1);
-  const double work = alone.schedule.cycles * static_cast<double>(divide_up(batch, alone.schedule.tile.patterns));
+  const double work = alone.schedule.cycles * static_cast<double>(alone.schedule.tile.needed_for(batch));
   const int64_t worthwhile =
-      std::min<int64_t>({static_cast<int64_t>(work / (2 * overhead)), usable_cores(), batch / lanes});
+      std::min<int64_t>({static_cast<int64_t>(work / (2 * overhead)), usable_cores(),
+                         batch.width / (alone.schedule.tile.lanes == LanesAre::Patterns ? lanes : 1)});
   return worthwhile > 1 ? for_shares(worthwhile) : std::move(alone);
 }
 

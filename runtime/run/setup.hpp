@@ -10,13 +10,13 @@ using Weights = std::vector<Elements>;  // in the signature's order
 
 class Setup {
  public:
-  Setup(const Network& network, const Target& target, const Weights& weights, Dataset dataset);
+  Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset);
   Setup(const Setup&) = delete;
 
   // The weights, or what lies like them in another block.
   Weights unpack(const Reals& block) const;
   Batch all_patterns(uint64_t seed) const { return {data.training, {seed, Random::Use::Evaluation}}; }
-  Shared shared() const { return {.parameters = parameters.at(), .data = data.matrix.data()}; }
+  Shared shared() const { return {.parameters = parameters.at(), .data = &data}; }
 
   Dataset data;
   ParameterLayout layout;
@@ -28,6 +28,12 @@ inline double cell(const Dataset& data, uint32_t row, size_t field, int64_t elem
   return read_real(data.matrix.data(), data.precision, row * data.layout.width + *data.layout.offsets[field] + element);
 }
 
+// The patterns that count in the batch's error: its rows, or the steps of its sequences.
+int64_t patterns_in(const Dataset& data, Batch batch);
+
+// What a batch of so many of the data's rows or sequences asks of the code, with windows of at most so many steps.
+Load load_of(const Dataset& data, int64_t items, int64_t window = Window().last);
+
 // A program for a batch that `shares` threads split between them.
 struct SharedProgram {
   int shares;
@@ -35,6 +41,6 @@ struct SharedProgram {
 };
 
 // With `threads` 0, takes as many as pay for their meeting after each batch.
-SharedProgram share_out(const Job& job, int64_t batch, int threads);
+SharedProgram share_out(const Job& job, Load batch, int threads);
 
 }  // namespace netc

@@ -68,7 +68,11 @@ void Team::attempt(int share, uint64_t round) {
   if (slots_[share].claimed.load(std::memory_order_relaxed) != before ||
       !slots_[share].claimed.compare_exchange_strong(before, round))
     return;
-  call_(task_, share);
+  try {
+    call_(task_, share);
+  } catch (...) {
+    slots_[share].thrown = std::current_exception();
+  }
   slots_[share].done.store(round, std::memory_order_release);
 }
 
@@ -79,6 +83,11 @@ void Team::run_round() {
   for (const Slot& slot : slots_) {
     while (!spin_until([&] { return slot.done.load(std::memory_order_acquire) == round; })) std::this_thread::yield();
   }
+  std::exception_ptr first;
+  for (Slot& slot : slots_) {
+    if (slot.thrown) first = first ? first : slot.thrown, slot.thrown = nullptr;
+  }
+  if (first) std::rethrow_exception(first);
 }
 
 void Team::work(int share) {

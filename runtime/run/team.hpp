@@ -21,6 +21,7 @@ class Team {
   int shares() const { return static_cast<int>(slots_.size()); }
 
   // Calls task(share) once for each share, with denormals flushed in the other threads, and returns when all are done.
+  // If any throw, the first share's exception is thrown on.
   // The caller takes on any share whose thread is late, so a busy machine costs little and changes no result.
   template <class Task>
   void run(const Task& task) {
@@ -33,6 +34,7 @@ class Team {
  private:
   struct alignas(128) Slot {
     std::atomic<uint64_t> claimed = 0, done = 0;  // the last round
+    std::exception_ptr thrown;
   };
 
   void run_round();

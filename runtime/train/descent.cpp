@@ -41,7 +41,7 @@ class OnLine : public Method {
       : program_(
             schedule(job_for(setup.context, {.goal = Query::Goal::Step, .training = true, .rule = settings.rule}), 1)),
         moments_(moments_for(setup, settings.rule)),
-        runner_(program_, {setup.parameters.at(), nullptr, moments_.at(), setup.data.matrix.data()}),
+        runner_(program_, {setup.parameters.at(), nullptr, moments_.at(), &setup.data}),
         knobs_(settings) {}
 
   double epoch(Batch patterns) override {
@@ -49,7 +49,7 @@ class OnLine : public Method {
     for (int64_t k = 0; k < patterns.size(); ++k) {
       knobs_.advance(1);
       knobs_.set(runner_);
-      runner_.run(patterns.part(k, 1), [&](int64_t, int64_t) { error += runner_.sum(0, 1); });
+      runner_.run(patterns.part(k, 1), [&] { error += runner_.sum(0); });
     }
     return error;
   }
@@ -65,11 +65,14 @@ class OnLine : public Method {
 class Batched : public Method {
  public:
   Batched(Setup& setup, const Settings& settings, int64_t batch)
-      : batch_(batch),
-        gradient_(setup, {settings.mode, true, batch, settings.threads}),
+      : data_(setup.data),
+        batch_(batch),
+        window_(settings.window),
+        gradient_(setup, {settings.mode, true, load_of(setup.data, batch, settings.window), settings.threads}),
         update_(schedule(update_job(setup.context, settings.rule, gradient_.team().shares()), 1)),
         moments_(moments_for(setup, settings.rule)),
         knobs_(settings) {
+    if (window_ != Settings::all) states_.resize(data_.sequences.size() * gradient_.state_size());
     const int shares = gradient_.team().shares();
     for (int share = 0; share < shares; ++share) {
       const int64_t start = share * setup.layout.share_length(shares);
@@ -81,19 +84,33 @@ class Batched : public Method {
   double epoch(Batch patterns) override {
     double error = 0;
     for (int64_t first = 0; first < patterns.size(); first += batch_) {
-      const Batch batch = patterns.part(first, batch_);
-      error += gradient_.run(batch);
-      knobs_.advance(batch.size());
-      gradient_.team().run([&](int share) {
-        knobs_.set(updaters_[share]);
-        updaters_[share].run();
-      });
+      Batch batch = patterns.part(first, batch_);
+      if (window_ == Settings::all) {
+        error += update(batch, patterns_in(data_, batch));
+        continue;
+      }
+      for (batch.window = {0, window_, states_.data()}; const int64_t steps = patterns_in(data_, batch);) {
+        error += update(batch, steps);
+        batch.window.first = std::exchange(batch.window.last, batch.window.last + window_);
+      }
     }
     return error;
   }
 
  private:
-  int64_t batch_;
+  double update(Batch batch, int64_t patterns) {
+    const double error = gradient_.run(batch);
+    knobs_.advance(patterns);
+    gradient_.team().run([&](int share) {
+      knobs_.set(updaters_[share]);
+      updaters_[share].run();
+    });
+    return error;
+  }
+
+  const Dataset& data_;
+  int64_t batch_, window_;
+  Elements states_;  // from one window to the next
   GradientPass gradient_;
   Program update_;
   Reals moments_;
@@ -105,7 +122,9 @@ class Batched : public Method {
 
 std::unique_ptr<Method> make_descent(Setup& setup, const Settings& settings, int64_t patterns) {
   const int64_t batch = std::min(settings.batch, patterns);
-  if (batch == 1 && settings.mode == Mode::Reverse) return std::make_unique<OnLine>(setup, settings);
+  const Network& network = setup.context.network;
+  if (batch == 1 && settings.mode == Mode::Reverse && !network.recurrent && !network.settles)
+    return std::make_unique<OnLine>(setup, settings);
   return std::make_unique<Batched>(setup, settings, batch);
 }
 

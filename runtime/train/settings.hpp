@@ -25,7 +25,11 @@ struct Settings {
   Mode mode = Mode::Reverse;
   int threads = 0;  // 0 is auto
   std::optional<int64_t> patterns;
+  std::string sequence;
+  int64_t window = all;
+  Patience settling;
   std::string cpu = "native";
+  int64_t extra_steps = 0;  // for predictions: rows of empty cells after each sequence
 
   double learning_rate() const { return rate.value_or(rule.method == UpdateRule::Method::Adam ? 0.001 : 0.1); }
 };

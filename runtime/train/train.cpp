@@ -49,7 +49,8 @@ Training train(Setup& setup, const Settings& settings, const EpochCallback& afte
 
   Clock::time_point start = Clock::now();
   auto compiling = std::async(settings.threads == 1 ? std::launch::deferred : std::launch::async, [&] {
-    return std::make_unique<EvaluationPass>(setup, std::max(patterns, held_out.size()), settings.threads);
+    return std::make_unique<EvaluationPass>(setup, load_of(data, std::max(patterns, held_out.size())),
+                                            settings.threads);
   });
   const std::unique_ptr<Method> method = make_descent(setup, settings, patterns);
   const std::unique_ptr<EvaluationPass> evaluation = compiling.get();
@@ -65,7 +66,7 @@ Training train(Setup& setup, const Settings& settings, const EpochCallback& afte
     {
       const FlushDenormals flush;
       progress.error = method->epoch({order, Random(settings.seed, Random::Use::Noise, result.epochs)}) /
-                       static_cast<double>(patterns);
+                       static_cast<double>(patterns_in(data, all));
     }
     if (!std::isfinite(progress.error)) require_finite(setup, progress.error, result.epochs);
     if (held_out.size() > 0) progress.validation_error = evaluation->error(data, held_out, Terms::OfData);
