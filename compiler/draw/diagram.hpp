@@ -14,7 +14,7 @@ struct Edge {
   std::string label;           // what the picture would not show otherwise, such as a subscript
   std::string weight;          // its name and shape, if the edge has one
   std::string partial;         // the unit's derivative by this value; "" if that is always 0
-  bool returns = false;        // it closes a cycle
+  bool returns = false;        // it brings a value from the step or the round before
 };
 
 struct Unit {

@@ -164,8 +164,8 @@ class DotWriter {
     const Edge& edge = unit.inputs[k];
     std::vector<std::string> attributes;
     if (const std::string label = label_of(unit, edge); !label.empty()) attributes.push_back("label=<" + label + ">");
-    if (edge.from) attributes.emplace_back("weight=4");
-    if (edge.returns) attributes.emplace_back("style=dashed, constraint=false");
+    if (edge.from) attributes.emplace_back(edge.returns && *edge.from >= to ? "constraint=false" : "weight=4");
+    if (edge.returns) attributes.emplace_back("style=dashed");
     if (drawing_ == Drawing::Gradient) {
       const bool back = is_traversed(edge) || !edge.weight.empty();
       attributes.push_back(fmt::format(R"({}color="{}")", back ? "dir=back, " : "", back ? backward : faint));

@@ -30,7 +30,7 @@ std::string spell_subscript(Value view) {
 // The axes of its own shape along which x varies.
 std::vector<size_t> varying_axes(Value x) {
   std::vector<size_t> axes;
-  for (size_t axis = 0; axis < x.rank(); ++axis) {
+  for (size_t axis = 0; x->kind != Kind::Constant && axis < x.rank(); ++axis) {
     if (x.shape()[axis] > 1 && (x->kind != Kind::View || uses_axis(x->maps[0], axis))) axes.push_back(axis);
   }
   return axes;

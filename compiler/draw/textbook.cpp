@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/draw/diagram.hpp"
+#include "compiler/draw/idioms.hpp"
 #include "compiler/graph/arrays.hpp"
 
 namespace netc {
@@ -19,7 +20,9 @@ class Respelling {
     const Node& node = from_.node(old);
     if (node.kind == Kind::Site) return named_site(to, node.site, node.shape);
     if (std::ranges::count(class_outputs_, old) > 0) return class_output(to, old, operands[0]);
+    if (node.kind == Kind::Mark && operands[0]->settles()) return operands[0];
     if (node.kind != Kind::Map) return {};
+    if (node.is(Op::Select) && operands[1]->is(0.0) && is_first_step(operands[0])) return operands[2];
     if (const Value test = node.is(Op::Equal) ? test_of_cells(operands[0], operands[1]) : Value{}) return test;
     if (const Value sigmoid = node.is(Op::Div) ? as_sigmoid(operands[0], operands[1]) : Value{}) return sigmoid;
     if (const Value sum = operands[0]; node.is(Op::Neg) && sum->kind == Kind::Sum && sum->operands.size() == 1) {
@@ -47,6 +50,7 @@ class Respelling {
       case Role::Mean: return of_field("mean_of");
       case Role::Deviation: return of_field("deviation_of");
       case Role::Noise: return "noise";
+      case Role::First: return "first step";
       default: return "";
     }
   }
@@ -68,6 +72,12 @@ class Respelling {
     return a.graph->constant(1, a.shape());
   }
 
+  // A state that starts at 0 is drawn as a bare edge.
+  static bool is_first_step(Value x) {
+    const Value flag = Reading(x).source;
+    return flag->kind == Kind::Site && flag->site.role == Role::First;
+  }
+
   static Value as_sigmoid(Value a, Value b) {
     for (size_t k = 0; a->is(1.0) && b->is(Op::Add) && k < 2; ++k) {
       if (b.operand(k)->is(Op::Exp) && b.operand(1 - k)->is(1.0)) return map(Op::Sigmoid, -b.operand(k).operand(0));
@@ -81,15 +91,30 @@ class Respelling {
   std::unordered_map<NodeId, Value> logarithms_;
 };
 
+// A cycle may be fed from just before a value's name. In the picture it leaves from the named unit.
+void feed_from_names(Computation& computation) {
+  Graph& graph = computation.graph;
+  std::unordered_map<NodeId, NodeId> names;
+  for (const NodeId root : computation.roots) {
+    if (graph.node(root).kind == Kind::Mark) names.emplace(graph.node(root).operands[0], root);
+  }
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const std::vector<NodeId>& feeds = graph.node(id).feeds;
+    if (feeds.empty() || graph.node(feeds[0]).kind == Kind::Mark || !names.contains(feeds[0])) continue;
+    graph.feed(graph[id], {names[feeds[0]]});
+  }
+}
+
 }  // namespace
 
 Computation textbook_form(const Network& network, bool with_error) {
   std::vector<NodeId> roots;
   for (const Network::Named& value : network.values) roots.push_back(value.node);
-  if (!with_error) return rewrite(network.graph, roots, Respelling(network));
-
-  for (const Network::Term& term : network.terms) roots.push_back(term.node);
+  for (size_t k = 0; with_error && k < network.terms.size(); ++k) roots.push_back(network.terms[k].node);
   Computation computation = rewrite(network.graph, roots, Respelling(network));
+  feed_from_names(computation);
+  if (!with_error) return computation;
+
   Graph& graph = computation.graph;
   Value error = graph.constant(0);
   for (size_t k = 0; k < network.terms.size(); ++k) {

@@ -18,7 +18,7 @@ bool is_site(Value x, Role role) { return x->kind == Kind::Site && x->site.role 
 // Such a value is written where it is used, and gets no unit.
 bool is_literal(Value x) {
   if (x->kind == Kind::Site) return !is_site(x, Role::Cells) && !is_site(x, Role::Weight);
-  return x->rate == Rate::Constant && x->kind != Kind::Mark;
+  return x->rate == Rate::Constant && x->kind != Kind::Mark && x->kind != Kind::Link;
 }
 
 std::string spell_literal(Value x) {
@@ -37,10 +37,15 @@ Edge edge_from(Value x, size_t letter = 0) {
   static constexpr std::array letters = {"α", "β", "γ", "ζ", "η", "θ", "κ", "λ"};
   const Reading reading(x);
   if (is_literal(reading.source)) return {.value = spell_literal(reading.source) + reading.subscript};
-  const std::string& name = x.graph->name(reading.source.id);
-  return {.from = reading.source.id,
+  // A link straight after another is a unit, so that each dashed edge is one step.
+  const bool returns = reading.source->kind == Kind::Link;
+  const Reading fed = returns ? Reading((*x.graph)[reading.source->feeds[0]]) : Reading(reading.source);
+  std::string name = fed.source->kind == Kind::Link ? "" : x.graph->name(fed.source.id);
+  if (returns && !name.empty() && !reading.source->settles()) name = fmt::format("prev({}{})", name, fed.subscript);
+  return {.from = fed.source.id,
           .value = name.empty() ? letters[letter % letters.size()] : name + reading.subscript,
-          .label = reading.windows ? "windows" : reading.subscript};
+          .label = reading.windows ? "windows" : fed.subscript + reading.subscript,
+          .returns = returns};
 }
 
 Edge with_partial(Edge edge, std::string partial) {
@@ -62,6 +67,7 @@ class UnitFinder {
     for (const NodeId id : nodes) {
       if (only_moves(graph_[id])) continue;
       for (const NodeId operand : graph_.node(id).operands) ++uses_[Reading(graph_[operand]).source.id];
+      for (const NodeId feed : graph_.node(id).feeds) ++uses_[Reading(graph_[feed]).source.id];
     }
     idioms_ = find_idioms(graph_, nodes);
   }
@@ -69,7 +75,7 @@ class UnitFinder {
   Unit unit_of(Value named) {
     const bool names_it = named->kind == Kind::Mark && is_private(named.operand(0));
     const Value x = names_it ? Reading(named.operand(0)).source : named;
-    const std::string& name = graph_.name(named.id);
+    const std::string name = named->kind == Kind::Link ? "" : graph_.name(named.id);
     Unit unit = describe(x, name);
     unit.name = name;
     unit.shape = named.shape();
@@ -90,7 +96,8 @@ class UnitFinder {
   // Whether the one user of x may take it in.
   bool is_private(Value x) {
     const Reading reading(x);
-    if (reading.source->kind == Kind::Mark || !reading.subscript.empty() || reading.windows) return false;
+    if (reading.source->kind == Kind::Mark || reading.source->kind == Kind::Link) return false;
+    if (!reading.subscript.empty() || reading.windows) return false;
     return uses_[reading.source.id] == 1 && !is_literal(reading.source) && !is_site(reading.source, Role::Weight);
   }
 
@@ -109,6 +116,7 @@ class UnitFinder {
     if (std::optional<Unit> sum = weighted_sum(x)) return *sum;
     if (x->kind == Kind::Map) return formula(x, result);
     if (x->kind == Kind::Mark) return formula(x.operand(0), result, true);
+    if (x->kind == Kind::Link || is_literal(x)) return formula(x, result, true);
     if (is_reduction(x)) return reduction(x);
     if (x->kind == Kind::Derivative) return derivative(x);
     if (x->kind == Kind::Max) return of_operands(x, "max over " + dropped_axes(x), "1 at the greatest, else 0");
@@ -140,7 +148,9 @@ class UnitFinder {
     while (is_reduction(x) && is_private(x.operand(0))) x = Reading(x.operand(0)).source;
     for (size_t k = 0; x->is(Op::Mul) && k < 2; ++k) {
       const Value other = Reading(x.operand(1 - k)).source;
-      if (!is_site(Reading(x.operand(k)).source, Role::Weight) || other->rate != Rate::Pattern) continue;
+      if (!is_site(Reading(x.operand(k)).source, Role::Weight) ||
+          (other->rate != Rate::Pattern && other->kind != Kind::Link))
+        continue;
       return with_weight(edge_from(x.operand(1 - k)), x.operand(k));
     }
     return std::nullopt;
@@ -191,7 +201,7 @@ class UnitFinder {
     if (!result.empty() && y->kind == Kind::Map) formula.spellings[y.id] = result;
     for (auto& [edge, argument] : formula.inputs) {
       const Seed one = {argument, formula.graph.constant(1)};
-      const Value partial = push_forward(y, {&one, 1});
+      const Value partial = push_forward(y, {&one, 1}, Reach::Step);
       unit.inputs.push_back(with_partial(edge, partial->is(0.0) ? "" : formula_of(partial, formula.spellings)));
     }
     return unit;

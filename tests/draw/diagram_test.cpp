@@ -75,11 +75,13 @@ y = −(a + b); ∂a = −1; ∂b = −1
 TEST_CASE("functions of whole arrays are single units") {
   CHECK(units_of("input m[2, 5]; input v[5]\n"
                  "p = prod(v); l = logsumexp(v); s = softmax(m)\n"
-                 "output y = s @ v") == R"(
+                 "output y = s @ v",
+                 true) == R"(
 p = Π; ∂v = Π of the others
 l = logsumexp; ∂v = softmax(v)
 s = softmax; ∂m = diag(s) − s ⊗ s
 y = s @ v; ∂s = v; ∂v = s
+E = Σ (½ · (y − target(y))²); ∂y = y − target(y); ∂target(y) = −(y − target(y))
 )");
 }
 
@@ -92,6 +94,23 @@ E(fit) = abs(y − target(y)); ∂y = sign(y − target(y)); ∂target(y) = −s
 E(2) = w²; ∂w = 2 · w
 E = E(fit) + E(2); ∂E(fit) = 1; ∂E(2) = 1
 )");
+}
+
+TEST_CASE("a cycle is a dashed edge from the named unit") {
+  const std::string delayed = "input x; weight w; output y = tanh(w * prev(y) + prev(prev(x), 2))";
+  CHECK(units_of(delayed) == R"(
+prev(x); ∂prev(x) = 1
+if first step then 2 else α; ∂α = if first step then 0 else 1
+Σ; prev(y) × w; ∂α = 1
+y = tanh(α); ∂α = 1 − y²
+)");
+  const std::string settling = "input x[2]; weight w[2, 2]; settle h[2] = tanh(x + h @ w); output y = h[0]";
+  CHECK(units_of(settling) == R"(
+Σ; ∂x = 1; h × w [2, 2]
+h = tanh(α); ∂α = 1 − h²
+y = h[0]; ∂h[0] = 1
+)");
+  CHECK(draw(network_of(settling), Drawing::Network).find("constraint=false, style=dashed") != std::string::npos);
 }
 
 TEST_CASE("a formula cannot become markup") {
