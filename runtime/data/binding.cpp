@@ -49,7 +49,7 @@ class Binder {
     binding_.sequence_column = find_sequence_column();
     if (!file_.names.empty() || !bind_as_in_training()) {
       for (size_t f = 0; f < fields().size(); ++f) found_[f] = find_field(f);
-      if (!file_.are_arrays() && first_unmet()) bind_in_order();
+      if (file_.have_positions() && first_unmet()) bind_in_order();
     }
     if (const std::optional<size_t> f = first_unmet()) fail_unmet(*f);
     for (size_t f = 0; f < fields().size(); ++f) {
@@ -107,7 +107,7 @@ class Binder {
 
   std::optional<int64_t> find_column(size_t f, const Column& column) const {
     if (const auto* number = std::get_if<int64_t>(&column)) {
-      const bool usable = *number >= 1 && *number <= file_.count && !file_.are_arrays() && !knows_names(f);
+      const bool usable = *number >= 1 && *number <= file_.count && file_.have_positions() && !knows_names(f);
       return usable ? std::optional(*number - 1) : std::nullopt;
     }
     const Indices columns = columns_named(std::get<std::string>(column));
@@ -125,7 +125,7 @@ class Binder {
       fail("{}: there are several sequence columns named {}; rename one", file_.file, quote(name));
     if (!columns.empty()) return columns[0];
     const uint64_t number = number_after("", name).value_or(0);
-    if (number >= 1 && number <= file_.count && !file_.are_arrays()) return number - 1;
+    if (number >= 1 && number <= file_.count && file_.have_positions()) return number - 1;
     if (!request_.recurrent && !request_.training) return std::nullopt;
     fail("{}: no {} {}, which tells the model's sequences apart\n  the file has {}", file_.file, noun(), quote(name),
          describe_offer());
@@ -181,7 +181,7 @@ class Binder {
     if (by_name && !field.shape.empty()) {
       if (Indices numbered = find_numbered(f); !numbered.empty()) return numbered;
     }
-    if (!columns.empty() && (!by_name || file_.are_arrays()) && request_.needs[f] != Need::Unused) {
+    if (!columns.empty() && (!by_name || !file_.have_positions()) && request_.needs[f] != Need::Unused) {
       fail("{}: `{}` has shape {}, so it needs {} per pattern, but there are {} in {}", file_.file, field.name,
            to_string(field.shape), counted(cells_of(f), "cell"), cells_in(columns), describe(columns));
     }
@@ -325,7 +325,7 @@ class Binder {
 
   void remember(size_t f) {
     Coding& coding = binding_.codings[f];
-    if (coding.positions.empty() && !file_.are_arrays()) {
+    if (coding.positions.empty() && file_.have_positions()) {
       coding.positions = found_[f];
       coding.table_width = file_.count;
     }

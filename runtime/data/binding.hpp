@@ -16,9 +16,11 @@ struct Columns {
   int64_t count = 0;
   std::vector<std::string> names;    // empty without a header
   std::vector<int64_t> array_cells;  // empty for a table
+  bool is_data_frame = false;        // the arrays are also the columns of a table
   bool has_sequence_axis = false;    // the arrays are [sequences, steps, …]
 
   bool are_arrays() const { return !array_cells.empty(); }
+  bool have_positions() const { return !are_arrays() || is_data_frame; }
   std::string describe(int64_t column) const;  // such as `column "mass"` or `column 5`
 };
 

@@ -1,59 +1,69 @@
-// Gathers the cells that a reader finds, in any order, and turns them into a data set.
+// Gathers the rows that a reader finds, and delivers them as one data set or as a stream of blocks.
 #pragma once
 
+#include <functional>
 #include <map>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "runtime/data/binding.hpp"
-#include "runtime/data/dataset.hpp"
 #include "runtime/data/labels.hpp"
+#include "runtime/data/row_store.hpp"
 #include "runtime/data/sequences.hpp"
 
 namespace netc {
 
-// A slot is a cell's position in a row of the data set.
+struct Delivery {
+  const std::function<void(Dataset&)>& take;
+  bool in_blocks;  // where the request allows
+};
+
 class Collector {
  public:
-  Collector(const DataRequest& request, std::string file, Binding binding, const Locator& locate);
+  // The cells of all the fields that share some labels.
+  struct LabelledSlots {
+    LabelSet labels;
+    std::vector<int64_t> slots;
 
-  const RowLayout& layout() const { return data_.layout; }
-  LabelSet* labels_of(size_t field);  // null for a number
-  void warn(std::string message) { data_.report.warnings.push_back(std::move(message)); }
+    LabelledSlots(const Field& field, const Coding& known, const Locator& locate) : labels(field, known, locate) {}
+  };
 
-  void grow_to(int64_t rows);
+  // Takes the codings and the report out of `binding`.
+  Collector(const DataRequest& request, const Columns& columns, Binding& binding, const Locator& locate,
+            Delivery delivery);
 
-  // Stores neighbouring slots of a row: numbers in the file's units, the serial numbers of labels, and NaN for no
-  // value. Returns the position of the first that cannot be taken.
-  std::optional<size_t> put(int64_t row, int64_t slot, std::span<const double> values);
+  const RowLayout& layout() const { return common_.layout; }
+  LabelledSlots* class_of(size_t field);  // null for a number
+  void warn(std::string message) { common_.report.warnings.push_back(std::move(message)); }
 
-  std::string why_refused(int64_t slot, double value) const;
+  RowStore& store() { return store_; }  // the rows that are not delivered yet
+  bool is_streaming() const { return streaming_; }
 
-  // Says that the next rows of the file belong to a sequence. Without any such call, they all form one.
-  void extend_sequence(uint32_t id, uint32_t rows);
+  // Says that the next rows belong to a sequence. Ids count up from 0. Without any such call, all rows form one.
+  void extend_sequence(uint32_t id, uint32_t rows) { extend(stretches_, {id, rows}); }
 
-  Dataset finish();
+  // Delivers the rows so far if they fill a block. It is called only when more will follow.
+  void make_room();
+  void finish();
 
  private:
-  size_t owner_of_labels(size_t field) const { return request_.fields[field].labels_of.value_or(field); }
-  void prepare_labels(size_t field, const Locator& locate);
-  template <class Real>
-  void drop_incomplete_rows();
-  template <class Real>
+  void prepare_field(size_t field, const Locator& locate);
+  bool knows_coding(size_t field);
   void resolve_labels();
+  void report_left_out();
+  void deliver(bool last);
 
   const DataRequest& request_;
   std::string file_;
-  Dataset data_;
-  // Until the end, a matrix with anything to scale holds doubles, so that nothing is rounded before it is shifted.
-  Precision held_;
-  std::vector<uint32_t> field_of_slot_;
-  std::map<size_t, LabelSet> labels_;  // by the field that owns them
+  Delivery delivery_;
+  Dataset common_;  // what all blocks share, and the warnings that are still to be delivered
+  RowStore store_;
+  bool streaming_;
+  std::map<size_t, LabelledSlots> classes_;  // by the field that owns the labels
   std::vector<Stretch> stretches_;
-  std::vector<bool> incomplete_;  // by row
-  std::vector<int64_t> gaps_;     // by field: the empty cells that left rows out
+  uint32_t sequences_begun_ = 0;
+  int64_t rows_read_ = 0, rows_left_out_ = 0;
+  std::vector<int64_t> gaps_;  // by field: the empty cells that left rows out
 };
 
 }  // namespace netc

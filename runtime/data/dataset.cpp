@@ -4,12 +4,26 @@
 #include "runtime/data/readers.hpp"
 
 namespace netc {
+namespace {
+
+void read(const DataRequest& request, Delivery delivery) {
+  if (!request.arrays.empty()) return read_views(request, delivery);
+  InputFile file(request.path);
+  if (file.starts_with(npy_magic)) return read_npy(request, file, delivery);
+  if (file.starts_with("PK\3\4") || file.starts_with("PK\5\6")) return read_npz(request, delivery);
+  read_text_table(request, file, delivery);
+}
+
+}  // namespace
 
 Dataset load_dataset(const DataRequest& request) {
-  InputFile file(request.path);
-  if (file.starts_with(npy_magic)) return read_npy(request, file);
-  if (file.starts_with("PK\3\4") || file.starts_with("PK\5\6")) return read_npz(request);
-  return read_text_table(request, file);
+  Dataset whole;
+  read(request, {[&](Dataset& data) { whole = std::move(data); }, false});
+  return whole;
+}
+
+void stream_dataset(const DataRequest& request, const std::function<void(Dataset& block)>& take) {
+  read(request, {take, true});
 }
 
 }  // namespace netc

@@ -1,12 +1,14 @@
-// Loads a data file for a model: the one entry to runtime/data.
+// Loads data for a model: the one entry to runtime/data.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "compiler/signature.hpp"
+#include "runtime/data/array_view.hpp"
 #include "runtime/data/coding.hpp"
 #include "runtime/data/memory.hpp"
 
@@ -32,6 +34,10 @@ struct DataRequest {
   bool recurrent = false;       // the rows form sequences
   std::string sequence_column;  // rows that agree in it are one sequence; without it, the file is one
   int64_t extra_steps = 0;      // rows of empty cells to add to each sequence
+
+  // Read instead of `path`, and bound as those of a .npz file; if all have one axis, also as the columns of a table.
+  std::span<const ArrayView> arrays;
+  int threads = 0;  // for parsing text; 0 chooses. No result depends on it.
 };
 
 // Consecutive rows of the matrix, in the order of time.
@@ -64,5 +70,10 @@ struct Dataset {
 };
 
 Dataset load_dataset(const DataRequest& request);
+
+// Hands over the same rows in blocks of some thousands, on the caller's thread. A block may be moved from. Its
+// `left_out` and `file_order` count from its own first row, and its report has only the warnings that are new.
+// There is just one block if codings must be learnt, rows held back, or extra steps added to several sequences.
+void stream_dataset(const DataRequest& request, const std::function<void(Dataset& block)>& take);
 
 }  // namespace netc

@@ -26,16 +26,16 @@ bool LabelSet::declares(std::string_view label) const {
 }
 
 uint32_t LabelSet::serial_of(std::string_view text, Place place) {
-  if (const auto entry = by_text_.find(text); entry != by_text_.end()) return entry->second;
+  if (const uint32_t number = texts_.number_of(text); number < serial_by_text_.size()) return serial_by_text_[number];
   const std::optional<std::string> composed = compose(text);
   if (!composed) fail("{}: {} is not UTF-8; save the file in that encoding", locate_(place), quote(text));
-  return by_text_[texts_.emplace_back(text)] = add({*composed, number_in(text), place});
+  return serial_by_text_.emplace_back(add({*composed, number_in(text), place}));
 }
 
 uint32_t LabelSet::serial_of(double number, Place place) {
-  if (const auto entry = by_number_.find(number); entry != by_number_.end()) return entry->second;
+  if (const auto entry = serial_by_number_.find(number); entry != serial_by_number_.end()) return entry->second;
   if (!(std::abs(number) < 0x1p53)) fail("{}: {} is too large to be a label", locate_(place), number);
-  return by_number_[number] = add({fmt::format("{}", number), number, place, true});
+  return serial_by_number_[number] = add({fmt::format("{}", number), number, place, true});
 }
 
 uint32_t LabelSet::add(Spelling spelling) {
@@ -83,25 +83,28 @@ void LabelSet::learn() {
   if (surplus) fail_on(*surplus, "is one label too many");
 }
 
-std::vector<double> LabelSet::resolve() {
-  if (!numbered_ && labels_.empty()) learn();
+double LabelSet::index_of(const Spelling& spelling) const {
+  if (index_by_text_.contains(spelling.text)) return index_by_text_.at(spelling.text);
+  if (spelling.number && index_by_number_.contains(*spelling.number)) return index_by_number_.at(*spelling.number);
+  if (is_index(spelling) && (numbered_ || (spelling.from_array && index_by_number_.empty())))
+    return *spelling.number + 0.0;
+  fail_on(spelling, field_.labels.empty() ? "is a label that training never saw" : "is not a declared label");
+}
 
-  std::unordered_map<std::string, size_t> by_text;
-  std::unordered_map<double, size_t> by_number;
-  for (size_t i = 0; i < labels_.size(); ++i) {
-    by_text.emplace(compose(labels_[i]).value_or(labels_[i]), i);
-    if (const std::optional<double> number = number_in(labels_[i])) by_number.emplace(*number, i);
+const std::vector<double>& LabelSet::resolve() {
+  if (newly_used_.empty()) return indices_;
+  if (!is_fixed()) learn();
+  if (index_by_text_.empty()) {
+    for (size_t i = 0; i < labels_.size(); ++i) {
+      index_by_text_.emplace(compose(labels_[i]).value_or(labels_[i]), i);
+      if (const std::optional<double> number = number_in(labels_[i])) index_by_number_.emplace(*number, i);
+    }
   }
-  const auto index_of = [&](const Spelling& spelling) -> double {
-    if (by_text.contains(spelling.text)) return by_text[spelling.text];
-    if (spelling.number && by_number.contains(*spelling.number)) return by_number[*spelling.number];
-    if (is_index(spelling) && (numbered_ || (spelling.from_array && by_number.empty()))) return *spelling.number + 0.0;
-    fail_on(spelling, field_.labels.empty() ? "is a label that training never saw" : "is not a declared label");
-  };
-  std::vector<double> indices;
-  indices.reserve(spellings_.size());
-  for (const Spelling& spelling : spellings_) indices.push_back(spelling.used ? index_of(spelling) : 0);
-  return indices;
+  indices_.resize(spellings_.size());
+  std::ranges::sort(newly_used_);
+  for (const uint32_t serial : newly_used_) indices_[serial] = index_of(spellings_[serial]);
+  newly_used_.clear();
+  return indices_;
 }
 
 void LabelSet::copy_labels_to(Coding& coding) const {

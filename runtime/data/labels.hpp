@@ -2,16 +2,17 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "compiler/signature.hpp"
 #include "runtime/data/coding.hpp"
+#include "runtime/data/text_pool.hpp"
 
 namespace netc {
 
@@ -37,10 +38,14 @@ class LabelSet {
   uint32_t serial_of(double number, Place place);  // from an array, where it may also be an index
 
   // Notes that a row which is kept has this label.
-  void use(uint32_t serial) { spellings_[serial].used = true; }
+  void use(uint32_t serial) {
+    if (!std::exchange(spellings_[serial].used, true)) newly_used_.push_back(serial);
+  }
 
-  // Fixes the labels, and returns the index for each serial number.
-  std::vector<double> resolve();
+  bool is_fixed() const { return numbered_ || !labels_.empty(); }
+
+  // Fixes the labels, and returns the index for each serial number in use.
+  const std::vector<double>& resolve();
 
   void copy_labels_to(Coding& coding) const;
 
@@ -55,6 +60,7 @@ class LabelSet {
   uint32_t add(Spelling spelling);
   bool is_index(const Spelling& spelling) const;
   void learn();
+  double index_of(const Spelling& spelling) const;
   [[noreturn]] void fail_on(const Spelling& spelling, std::string_view problem) const;
 
   const Field& field_;
@@ -62,9 +68,14 @@ class LabelSet {
   bool numbered_;
   std::vector<std::string> labels_;
   std::vector<Spelling> spellings_;
-  std::deque<std::string> texts_;  // what the keys below point into
-  std::unordered_map<std::string_view, uint32_t> by_text_;
-  std::unordered_map<double, uint32_t> by_number_;
+  TextPool texts_;
+  std::vector<uint32_t> serial_by_text_;
+  std::unordered_map<double, uint32_t> serial_by_number_;
+
+  std::vector<uint32_t> newly_used_;  // since the last resolve()
+  std::vector<double> indices_;       // by serial number
+  std::unordered_map<std::string, size_t> index_by_text_;
+  std::unordered_map<double, size_t> index_by_number_;
 };
 
 }  // namespace netc

@@ -1,4 +1,4 @@
-// Helpers for the matrix of a data set while it is being built.
+// Small helpers for the matrix of a data set.
 #pragma once
 
 #include <limits>

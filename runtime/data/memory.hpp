@@ -11,7 +11,7 @@ namespace netc {
 // The size is a double so that a product of sizes cannot wrap.
 void require_memory(double bytes, std::string_view what);
 
-// Zeroed, page-aligned memory that changes size without being copied. A large block lies in huge pages.
+// Zeroed memory, aligned to 128 bytes. A large block lies in huge pages, and changes size without being copied.
 class Pages {
  public:
   Pages() = default;

@@ -4,50 +4,11 @@
 #include <array>
 #include <bit>
 #include <charconv>
-#include <cmath>
-#include <cstring>
 
 #include "grammar/error.hpp"
 
 namespace netc {
 namespace {
-
-struct Half {
-  uint16_t bits;
-
-  explicit operator double() const {
-    // In a float's place, the bits mean the same but for the exponent's bias.
-    const uint32_t magnitude = bits & 0x7fff;
-    const double value = magnitude < 0x7c00    ? 0x1p112 * std::bit_cast<float>(magnitude << 13)
-                         : magnitude == 0x7c00 ? INFINITY
-                                               : NAN;
-    return bits & 0x8000 ? -value : value;
-  }
-};
-
-struct ElementType {
-  char kind;
-  size_t size;
-  void (*decode)(const char* bytes, std::span<double> elements);
-};
-
-template <class T>
-constexpr ElementType element_type(char kind) {
-  return {kind, sizeof(T), [](const char* bytes, std::span<double> elements) {
-            for (size_t i = 0; i < elements.size(); ++i) {
-              T element;
-              std::memcpy(&element, bytes + i * sizeof(T), sizeof(T));
-              elements[i] = static_cast<double>(element);
-            }
-          }};
-}
-
-constexpr std::array element_types = {
-    element_type<float>('f'),       element_type<double>('f'),   element_type<Half>('f'),
-    element_type<long double>('f'), element_type<int8_t>('i'),   element_type<int16_t>('i'),
-    element_type<int32_t>('i'),     element_type<int64_t>('i'),  element_type<uint8_t>('u'),
-    element_type<uint16_t>('u'),    element_type<uint32_t>('u'), element_type<uint64_t>('u'),
-    element_type<uint8_t>('b')};
 
 // What follows a key in the header, which is a Python dictionary.
 std::string_view value_of(std::string_view header, std::string_view key) {
@@ -73,47 +34,64 @@ std::optional<Shape> parse_shape(std::string_view text) {
 
 }  // namespace
 
-NpyArray::NpyArray(ByteSource source, std::string name) : source_(std::move(source)), name_(std::move(name)) {
-  read_bytes(npy_magic.size() + 2);
-  if (!std::string_view(bytes_.data(), bytes_.size()).starts_with(npy_magic)) fail("{} is not a NumPy array", name_);
-  read_bytes(bytes_[npy_magic.size()] == 1 ? 2 : 4);
+NpyArray::NpyArray(ByteSource source, std::string name, size_t leading)
+    : source_(std::move(source)), name_(std::move(name)), leading_(leading) {
+  const std::string_view start = read_bytes(npy_magic.size() + 2);
+  if (!start.starts_with(npy_magic)) fail("{} is not a NumPy array", name_);
+  const std::string_view digits = read_bytes(start[npy_magic.size()] == 1 ? 2 : 4);
   size_t length = 0;
-  for (size_t i = bytes_.size(); i-- > 0;) length = length << 8 | static_cast<unsigned char>(bytes_[i]);
+  for (size_t i = digits.size(); i-- > 0;) length = length << 8 | static_cast<unsigned char>(digits[i]);
   if (length > 1 << 20) fail("{} has a damaged header", name_);
-  read_bytes(length);
 
-  const std::string_view header(bytes_.data(), length);
+  const std::string_view header = read_bytes(length);
   const std::string_view type = value_of(header, "descr"), order = value_of(header, "fortran_order");
   const std::optional<Shape> shape = parse_shape(value_of(header, "shape"));
   column_major_ = order.starts_with("True");
   if (type.empty() || !shape || !(column_major_ || order.starts_with("False"))) fail("{} has a damaged header", name_);
   type_ = type.starts_with('[') ? "record" : type.substr(0, type.find_first_of("'\""));
-  shape_ = *shape;
+  view_.shape = *shape;
 }
 
-void NpyArray::read_bytes(size_t count) {
-  bytes_.resize(count);
-  if (source_(bytes_) != count) fail("{} is cut short", name_);
+std::string_view NpyArray::read_bytes(size_t count) {
+  if (count > bytes_.size()) bytes_.resize(count, name_);
+  if (source_({bytes_.as<char>(), count}) != count) fail("{} is cut short", name_);
+  return {bytes_.as<char>(), count};
+}
+
+// The type is checked only here, since an array that is never read may hold anything.
+void NpyArray::prepare() {
+  if (type_.size() >= 3) {
+    view_.kind = static_cast<ElementKind>(type_[1]);
+    const auto [end, error] = std::from_chars(&type_[2], type_.data() + type_.size(), view_.element_size);
+    if (error == std::errc() && *end == '\0') decoder_ = find_decoder(view_.kind, view_.element_size);
+  }
+  if (!decoder_) fail("{} has the type {}, but only reals, integers and booleans can be read", name_, quote(type_));
+  if (!column_major_) return;
+  for (int64_t stride = view_.element_size; const int64_t size : shape())
+    view_.strides.push_back(std::exchange(stride, stride * size));
+  view_.data = read_elements(size_of(shape()));
+  whole_.emplace(view_, leading_);
+}
+
+const char* NpyArray::read_elements(size_t count) {
+  const size_t size = view_.element_size;
+  read_bytes(count * size);
+  const std::span bytes(bytes_.as<char>(), count * size);
+  if (type_[0] == (std::endian::native == std::endian::little ? '>' : '<')) {
+    for (auto at = bytes.begin(); at != bytes.end(); at += size) std::reverse(at, at + size);
+  }
+  return bytes.data();
 }
 
 void NpyArray::read(std::span<double> elements) {
-  // The type is checked only here, since an array that is never read may hold anything.
-  const auto* type = std::ranges::find_if(element_types, [&](const ElementType& each) {
-    return type_.size() >= 3 && type_[1] == each.kind && type_.substr(2) == std::to_string(each.size);
-  });
-  if (type == element_types.end()) {
-    fail("{} has the type {}, but only reals, integers and booleans can be read", name_, quote(type_));
-  }
-  read_bytes(elements.size() * type->size);
-  if (type_[0] == (std::endian::native == std::endian::little ? '>' : '<')) {
-    for (auto at = bytes_.begin(); at != bytes_.end(); at += type->size) std::reverse(at, at + type->size);
-  }
-  type->decode(bytes_.data(), elements);
+  if (!decoder_) prepare();
+  if (whole_) return whole_->read(elements);
+  decoder_(read_elements(elements.size()), view_.element_size, std::ssize(elements), elements.data(), 1);
 }
 
 void NpyArray::expect_end() {
   std::array<char, 1> extra{};
-  if (source_(extra) > 0) fail("{} has more data than its shape, {}, accounts for", name_, to_string(shape_));
+  if (source_(extra) > 0) fail("{} has more data than its shape, {}, accounts for", name_, to_string(shape()));
 }
 
 }  // namespace netc

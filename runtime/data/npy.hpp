@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "compiler/shape.hpp"
+#include "runtime/data/array_source.hpp"
+#include "runtime/data/memory.hpp"
 
 namespace netc {
 
@@ -16,35 +16,32 @@ constexpr std::string_view npy_magic = "\x93NUMPY";
 // Fills the buffer, unless the stream ends first, and returns the count.
 using ByteSource = std::function<size_t(std::span<char>)>;
 
-class NpyArray {
+class NpyArray : public ArraySource {
  public:
   // Reads the header. `name` starts every message.
-  NpyArray(ByteSource source, std::string name);
+  NpyArray(ByteSource source, std::string name, size_t leading = 1);
+  NpyArray(const NpyArray&) = delete;
 
-  const Shape& shape() const { return shape_; }
-  // The `leading` axes count the patterns.
-  int64_t patterns(size_t leading) const {
-    return size_of({shape_.begin(), shape_.begin() + std::min(leading, shape_.size())});
-  }
-  Shape pattern_shape(size_t leading) const {
-    return {shape_.begin() + std::min(leading, shape_.size()), shape_.end()};
-  }
-  bool is_column_major() const { return column_major_; }
+  const Shape& shape() const { return view_.shape; }
 
-  // The next elements, in the order in which they are stored.
-  void read(std::span<double> elements);
+  void read(std::span<double> elements) override;
 
   // Reading to the end also makes the source verify its checksum.
-  void expect_end();
+  void expect_end() override;
 
  private:
-  void read_bytes(size_t count);
+  void prepare();
+  std::string_view read_bytes(size_t count);
+  const char* read_elements(size_t count);
 
   ByteSource source_;
   std::string name_, type_;
-  Shape shape_;
+  size_t leading_;
+  ArrayView view_;
   bool column_major_ = false;
-  std::vector<char> bytes_;
+  Decoder decoder_ = nullptr;
+  Pages bytes_;
+  std::optional<ViewSource> whole_;  // of a column-major array, whose first pattern ends near the end of the file
 };
 
 }  // namespace netc

@@ -1,13 +1,14 @@
-// One reader for each kind of file. Each binds the file's columns, and hands their cells to a Collector.
+// One reader for each kind of data. Each binds the columns, and hands their cells to a Collector.
 #pragma once
 
-#include "runtime/data/dataset.hpp"
+#include "runtime/data/collector.hpp"
 #include "runtime/data/input_file.hpp"
 
 namespace netc {
 
-Dataset read_text_table(const DataRequest& request, InputFile& file);
-Dataset read_npy(const DataRequest& request, InputFile& file);
-Dataset read_npz(const DataRequest& request);
+void read_text_table(const DataRequest& request, InputFile& file, Delivery delivery);
+void read_npy(const DataRequest& request, InputFile& file, Delivery delivery);
+void read_npz(const DataRequest& request, Delivery delivery);
+void read_views(const DataRequest& request, Delivery delivery);
 
 }  // namespace netc

@@ -4,7 +4,6 @@
 #include <array>
 #include <charconv>
 
-#include "grammar/error.hpp"
 #include "runtime/data/memory.hpp"
 
 namespace netc {
@@ -133,36 +132,36 @@ bool Scanner::next(Record& record) {
   return true;
 }
 
-LineWindow::LineWindow(InputFile& file) : file_(file) {
+LineReader::LineReader(InputFile& file) : file_(file) {
   const std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (file.starts_with(byte_order_mark)) {
     std::array<char, 3> skipped{};
     file.read(skipped);
   }
-  advance(0, 1);
 }
 
-void LineWindow::advance(size_t keep, int64_t line) {
-  constexpr size_t block = 1 << 17, longest_row = 1 << 26;
-  text_.erase(0, whole_ - keep);
-  for (whole_ = keep; whole_ == keep && !at_end_;) {
-    const size_t held = text_.size(), wanted = std::max(block, held);
-    if (held > longest_row) {
-      fail("{}:{}: the row is longer than {} MiB; is a quote left open?", file_.name(), line, longest_row >> 20);
-    }
-    text_.resize(held + wanted);
-    text_.resize(held + file_.read(std::span(text_).subspan(held)));
-    at_end_ = text_.size() < held + wanted;
-    if (at_end_ && !text_.empty() && !is_line_end(text_.back())) text_ += '\n';
+void LineReader::read(std::string& lines, size_t size) {
+  size_t held = unfinished_.size(), whole = 0;
+  lines.resize(held + size);
+  unfinished_.copy(lines.data(), held);
+  for (;; lines.resize(std::min(2 * held, longest_row + size))) {
+    held += file_.read(std::span(lines).subspan(held));
+    at_end_ = held < lines.size();
     // A carriage return at the very end may be half of a line end.
-    const size_t unsure = !at_end_ && text_.back() == '\r';
-    whole_ = std::string_view(text_).substr(0, text_.size() - unsure).find_last_of("\r\n") + 1;
+    whole = at_end_ ? held : std::string_view(lines).substr(0, held - (lines.back() == '\r')).find_last_of("\r\n") + 1;
+    if (whole == 0 && held > longest_row) whole = held;
+    if (whole > 0 || at_end_) break;
   }
-  if (whole_ > 8 * block) {
-    const auto separators =
-        std::ranges::count_if(lines(), [](char c) { return c == ',' || c == ';' || c == '\t' || c == ' '; });
-    require_memory(4.0 * sizeof(Cell) * separators, file_.name());  // a few records, each with room to grow
-  }
+  unfinished_.assign(lines, whole, held - whole);
+  lines.resize(whole);
+  if (!lines.empty() && !is_line_end(lines.back())) lines += '\n';
+}
+
+void require_memory_to_scan(std::string_view lines, const std::string& file) {
+  if (lines.size() < 1 << 21) return;
+  const auto separators =
+      std::ranges::count_if(lines, [](char c) { return c == ',' || c == ';' || c == '\t' || c == ' '; });
+  require_memory(4.0 * sizeof(Cell) * separators, file);
 }
 
 }  // namespace netc

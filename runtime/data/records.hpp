@@ -62,22 +62,26 @@ class Scanner {
   int64_t line_;
 };
 
-// Slides over a file, and holds only some lines of it at a time.
-class LineWindow {
- public:
-  explicit LineWindow(InputFile& file);
+constexpr size_t longest_cell = 16 << 20;
+constexpr size_t longest_row = 64 << 20;
 
-  std::string_view lines() const { return std::string_view(text_).substr(0, whole_); }  // each with its line end
+// Cuts a file into runs of whole lines.
+class LineReader {
+ public:
+  explicit LineReader(InputFile& file);
+
   bool at_end() const { return at_end_; }
 
-  // Drops all of lines() but the last `keep` bytes, which start on `line`, and reads more.
-  void advance(size_t keep, int64_t line);
+  // Replaces `lines` with about `size` bytes, in which each line has its end. A line beyond `longest_row` is cut there.
+  void read(std::string& lines, size_t size);
 
  private:
   InputFile& file_;
-  std::string text_;
-  size_t whole_ = 0;
+  std::string unfinished_;  // the start of the next line
   bool at_end_ = false;
 };
+
+// Fails unless there is room for a few records of these lines.
+void require_memory_to_scan(std::string_view lines, const std::string& file);
 
 }  // namespace netc

@@ -9,30 +9,36 @@
 
 namespace netc {
 
+// The rows of the matrix, as in "1 2; 3 nan".
+inline std::string rows_in(const Dataset& data) {
+  std::string text;
+  for (int64_t i = 0; i < data.rows * data.layout.width; ++i) {
+    text += i == 0 ? "" : i % data.layout.width == 0 ? "; " : " ";
+    text += data.precision == Precision::F32 ? fmt::format("{}", data.matrix.as<float>()[i])
+                                             : fmt::format("{}", data.matrix.as<double>()[i]);
+  }
+  return text;
+}
+
 struct Loader {
   std::vector<Field> fields;
   DataRequest request = {};  // without needs, every field is needed
 
-  Dataset load(std::string_view contents) const {
-    const Scratch scratch;
+  DataRequest whole_request() const {
     DataRequest whole = request;
-    whole.path = scratch.write("data", contents);
     whole.fields = fields;
     whole.needs.resize(fields.size(), Need::Needed);
+    return whole;
+  }
+
+  Dataset load(std::string_view contents) const {
+    const Scratch scratch;
+    DataRequest whole = whole_request();
+    whole.path = scratch.write("data", contents);
     return load_dataset(whole);
   }
 
-  // The rows of the matrix, as in "1 2; 3 nan".
-  std::string rows(std::string_view contents) const {
-    const Dataset data = load(contents);
-    std::string text;
-    for (int64_t i = 0; i < data.rows * data.layout.width; ++i) {
-      text += i == 0 ? "" : i % data.layout.width == 0 ? "; " : " ";
-      text += data.precision == Precision::F32 ? fmt::format("{}", data.matrix.as<float>()[i])
-                                               : fmt::format("{}", data.matrix.as<double>()[i]);
-    }
-    return text;
-  }
+  std::string rows(std::string_view contents) const { return rows_in(load(contents)); }
 
   void refuses(std::string_view contents, Words words) const {
     check_fails([&] { load(contents); }, words);

@@ -104,7 +104,7 @@ TEST_CASE("faulty arrays are refused") {
   pairs().refuses(npz({{"x", two()}, {"y", two()}}), {"`x`", "2 cells"});
   pairs().refuses(npz({{"x", two_by_two()}, {"y", npy<float>("<f4", "1,", {1})}}),
                   {"\"y\" has 1 pattern", "\"x\" has 2"});
-  pairs().refuses(npz({{"x", two_by_two()}, {"y", npy<double>("<f8", "2,", {1, 1e39})}}), {"\"y\"", "[1, 0]", "f32"});
+  pairs().refuses(npz({{"x", two_by_two()}, {"y", npy<double>("<f8", "2,", {1, 1e39})}}), {"\"y\" at [1]", "f32"});
   pairs().refuses(npy<float>("<f4", "1, 3", {1, INFINITY, 3}), {"[0, 1]", "finite"});
   pairs().refuses(npy<float>("<f4", "2, 3", {1, 2, 3}), {"cut short"});
   pairs().refuses(npy<float>("<f4", "1, 3", {1, 2, 3, 4}), {"more data"});
