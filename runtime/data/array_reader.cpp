@@ -4,7 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 constexpr int64_t block_cells = 1 << 15, block_rows = 1 << 12;
@@ -93,4 +93,4 @@ void read_feeds(std::span<Feed> feeds, const Shape& axes, Collector& collector, 
   collector.finish();
 }
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -8,7 +8,7 @@
 #include "runtime/data/array_source.hpp"
 #include "runtime/data/collector.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 // An array, and where the cells of its patterns go.
 struct Feed {
@@ -28,4 +28,4 @@ struct Feed {
 // `axes` are [patterns] or [sequences, steps]. This finishes the collector.
 void read_feeds(std::span<Feed> feeds, const Shape& axes, Collector& collector, const Locator& locate);
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -8,7 +8,7 @@
 
 #include "runtime/data/memory.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 struct Half {
@@ -129,4 +129,4 @@ void ViewSource::read(std::span<double> elements) {
   }
 }
 
-}  // namespace netc
+}  // namespace netc::reading

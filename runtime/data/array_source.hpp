@@ -8,7 +8,7 @@
 #include "runtime/data/array_view.hpp"
 #include "runtime/data/text_pool.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 // The first `leading` axes of an array count its patterns: one axis, or the two of [sequences, steps].
 Shape pattern_axes(const Shape& shape, size_t leading);
@@ -51,4 +51,4 @@ class ViewSource : public ArraySource {
   int64_t position_ = 0;               // the elements read so far
 };
 
-}  // namespace netc
+}  // namespace netc::reading

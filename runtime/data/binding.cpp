@@ -9,7 +9,7 @@
 #include "grammar/error.hpp"
 #include "runtime/data/spelling.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 using Indices = std::vector<int64_t>;
@@ -378,4 +378,4 @@ bool WantedNames::operator()(std::string_view name) const {
          std::ranges::any_of(arrays_, [&](const std::string& stem) { return number_after(stem, key).has_value(); });
 }
 
-}  // namespace netc
+}  // namespace netc::reading

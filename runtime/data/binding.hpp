@@ -8,7 +8,7 @@
 
 #include "runtime/data/dataset.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 // The columns that a file offers. Those of an archive are arrays, which may hold several cells per pattern.
 struct Columns {
@@ -43,4 +43,4 @@ class WantedNames {
   std::unordered_set<std::string> names_, arrays_;  // folded
 };
 
-}  // namespace netc
+}  // namespace netc::reading

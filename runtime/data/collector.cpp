@@ -6,7 +6,7 @@
 #include "runtime/data/spelling.hpp"
 #include "runtime/data/split.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 constexpr int64_t block_rows = 4096, block_cells = 1 << 20;  // a block is full at either
@@ -147,4 +147,4 @@ void Collector::make_room() {
 
 void Collector::finish() { deliver(true); }
 
-}  // namespace netc
+}  // namespace netc::reading

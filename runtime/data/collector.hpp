@@ -11,7 +11,7 @@
 #include "runtime/data/row_store.hpp"
 #include "runtime/data/sequences.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 struct Delivery {
   const std::function<void(Dataset&)>& take;
@@ -66,4 +66,4 @@ class Collector {
   std::vector<int64_t> gaps_;  // by field: the empty cells that left rows out
 };
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -6,6 +6,8 @@
 namespace netc {
 namespace {
 
+using namespace reading;
+
 void read(const DataRequest& request, Delivery delivery) {
   if (!request.arrays.empty()) return read_views(request, delivery);
   InputFile file(request.path);

@@ -5,7 +5,7 @@
 
 #include "runtime/data/records.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 constexpr size_t sample_rows = 1000;
@@ -261,4 +261,4 @@ Dialect detect_dialect(std::string_view lines, bool all, const NameTest& is_want
   return best;
 }
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace netc {
+namespace netc::reading {
 
 // A FANN file states its sizes, and then gives each pattern's inputs and outputs on a line each.
 struct FannSizes {
@@ -32,4 +32,4 @@ using NameTest = std::function<bool(std::string_view)>;
 // `lines` are whole lines from the start of the file, and perhaps `all` of them.
 Dialect detect_dialect(std::string_view lines, bool all, const NameTest& is_wanted);
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -9,7 +9,7 @@
 
 #include "grammar/error.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 InputFile::InputFile(const std::string& path)
     : name_(path == "-" ? "<stdin>" : printable(path)), file_(nullptr, gzclose) {
@@ -40,4 +40,4 @@ size_t InputFile::read(std::span<char> buffer) {
   return count;
 }
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -8,7 +8,7 @@
 
 struct gzFile_s;
 
-namespace netc {
+namespace netc::reading {
 
 class InputFile {
  public:
@@ -26,4 +26,4 @@ class InputFile {
   std::string head_;  // read ahead, since a pipe cannot go back
 };
 
-}  // namespace netc
+}  // namespace netc::reading

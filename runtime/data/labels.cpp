@@ -7,7 +7,7 @@
 #include "grammar/error.hpp"
 #include "runtime/data/spelling.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 // Beyond 2^53, different labels could round to one number.
@@ -112,4 +112,4 @@ void LabelSet::copy_labels_to(Coding& coding) const {
   coding.labels = labels_;
 }
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -14,7 +14,7 @@
 #include "runtime/data/coding.hpp"
 #include "runtime/data/text_pool.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 // A cell of a file. `row` is a line of text, or a pattern of an array.
 struct Place {
@@ -78,4 +78,4 @@ class LabelSet {
   std::unordered_map<double, size_t> index_by_number_;
 };
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -7,7 +7,7 @@
 #include "grammar/error.hpp"
 #include "runtime/data/dataset.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 // Calls `action` with a float or a double, whose type is what matters.
 template <class Action>
@@ -26,4 +26,4 @@ inline std::pair<int64_t, int64_t> rows_of(const Dataset& data, uint32_t item) {
   return {sequence.first, sequence.first + sequence.steps};
 }
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -7,7 +7,7 @@
 #include "runtime/data/readers.hpp"
 #include "runtime/data/spelling.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 // Axes of size 1 are free, and so is flattening. Other shapes of the same size would scramble the elements.
@@ -158,4 +158,4 @@ void read_views(const DataRequest& request, Delivery delivery) {
   read_named_arrays(request, std::move(arrays), delivery);
 }
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -8,7 +8,7 @@
 #include "runtime/data/array_source.hpp"
 #include "runtime/data/collector.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 struct NamedArrays {
   Columns columns;  // with `file`, `count` and `names`
@@ -18,4 +18,4 @@ struct NamedArrays {
 
 void read_named_arrays(const DataRequest& request, NamedArrays arrays, Delivery delivery);
 
-}  // namespace netc
+}  // namespace netc::reading

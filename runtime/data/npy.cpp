@@ -7,7 +7,7 @@
 
 #include "grammar/error.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 // What follows a key in the header, which is a Python dictionary.
@@ -94,4 +94,4 @@ void NpyArray::expect_end() {
   if (source_(extra) > 0) fail("{} has more data than its shape, {}, accounts for", name_, to_string(shape()));
 }
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -9,7 +9,7 @@
 #include "runtime/data/array_source.hpp"
 #include "runtime/data/memory.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 constexpr std::string_view npy_magic = "\x93NUMPY";
 
@@ -44,4 +44,4 @@ class NpyArray : public ArraySource {
   std::optional<ViewSource> whole_;  // of a column-major array, whose first pattern ends near the end of the file
 };
 
-}  // namespace netc
+}  // namespace netc::reading

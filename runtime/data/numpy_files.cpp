@@ -8,7 +8,7 @@
 #include "runtime/data/npy.hpp"
 #include "runtime/data/readers.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 std::unique_ptr<NpyArray> open_entry(zip_t* zip, int64_t entry, const std::string& name, size_t leading) {
@@ -74,4 +74,4 @@ void read_npz(const DataRequest& request, Delivery delivery) {
   read_named_arrays(request, {{file, std::ssize(names), names}, std::move(shapes), open}, delivery);
 }
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -6,7 +6,7 @@
 
 #include "runtime/data/memory.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
@@ -18,7 +18,7 @@ const char* skip_line_end(const char* at, const char* end) {
 
 // Reads a number such as -12.5 or 1e-3 while the cell's end is being sought, and returns `start` if there is none.
 // The line end stops every loop.
-const char* scan_number(const char* start, const char* end, Cell& cell) {
+inline const char* scan_number(const char* start, const char* end, Cell& cell) {
   static constexpr std::array<double, 16> powers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
   const bool negative = *start == '-';
@@ -68,15 +68,31 @@ size_t Record::extent() const {
   return count;
 }
 
+Scanner::Scanner(std::string_view lines, char separator, int64_t first_line)
+    : at_(lines.data()), end_(at_ + lines.size()), separator_(separator), line_(first_line) {
+  for (const unsigned char end : {separator, '\n', '\r', separator == ' ' ? '\t' : separator}) cell_ends_[end] = true;
+}
+
 const char* Scanner::skip_blanks(const char* at) const {
   while (*at == ' ' || (*at == '\t' && separator_ != '\t')) ++at;
   return at;
 }
 
-bool Scanner::ends_cell(char c) const { return c == separator_ || is_line_end(c) || (c == '\t' && separator_ == ' '); }
+// A plain number with spaces or quotes around it. Returns the cell's end, or null if it holds anything else.
+const char* Scanner::scan_padded_number(const char* at, Cell& cell) const {
+  at = skip_blanks(at);
+  const bool quoted = *at == '"';
+  const char *start = at + quoted, *stop = scan_number(start, end_, cell);
+  if (stop == start || (quoted && *stop != '"')) return nullptr;
+  cell.raw = {start, stop};
+  at = stop + quoted;
+  if (!ends_cell(*at)) at = skip_blanks(at);
+  return ends_cell(*at) ? at : nullptr;
+}
 
-// Any cell but a plain number. Returns its end, or null if its quote stays open.
+// Any cell but a bare number. Returns its end, or null if its quote stays open.
 const char* Scanner::scan_text(const char* at, Cell& cell, int64_t& line) const {
+  if (const char* end = scan_padded_number(at, cell)) return end;
   const char* start = skip_blanks(at);
   cell.kind = Cell::Text;
   if (*start == '"') {
@@ -114,7 +130,7 @@ bool Scanner::next(Record& record) {
       Cell& cell = record.cells.emplace_back();
       const char* start = at;
       at = scan_number(start, end_, cell);
-      if (at > start && (*at == separator || ends_cell(*at))) {
+      if (at > start && ends_cell(*at)) {
         cell.raw = {start, at};
       } else if (at = scan_text(start, cell, line); !at) {
         record.cells.pop_back();
@@ -164,4 +180,4 @@ void require_memory_to_scan(std::string_view lines, const std::string& file) {
   require_memory(4.0 * sizeof(Cell) * separators, file);
 }
 
-}  // namespace netc
+}  // namespace netc::reading

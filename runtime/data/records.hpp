@@ -1,6 +1,7 @@
 // Splits a stream of text into records of cells, with quotes as in RFC 4180.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -11,11 +12,11 @@
 #include "runtime/data/input_file.hpp"
 #include "runtime/data/spelling.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 struct Cell {
   enum Kind : uint8_t {
-    Whole,    // a plain number with no decimal point
+    Whole,    // a plain number with no decimal point, perhaps in quotes
     Pointed,  // a plain number with one
     Text,     // anything else without quotes, which may still spell a number
     Quoted,
@@ -43,8 +44,7 @@ struct Record {
 // Reads records from whole lines in memory. The separator ' ' stands for any run of spaces and tabs.
 class Scanner {
  public:
-  Scanner(std::string_view lines, char separator, int64_t first_line = 1)
-      : at_(lines.data()), end_(at_ + lines.size()), separator_(separator), line_(first_line) {}
+  Scanner(std::string_view lines, char separator, int64_t first_line = 1);
 
   // False at the end, or if a quote is still open there. `record` then ends just before that cell.
   bool next(Record& record);
@@ -54,12 +54,14 @@ class Scanner {
 
  private:
   const char* skip_blanks(const char* at) const;
-  bool ends_cell(char c) const;
+  bool ends_cell(char c) const { return cell_ends_[static_cast<unsigned char>(c)]; }
+  const char* scan_padded_number(const char* at, Cell& cell) const;
   const char* scan_text(const char* at, Cell& cell, int64_t& line) const;
 
   const char *at_, *end_;
   char separator_;
   int64_t line_;
+  std::array<bool, 256> cell_ends_{};
 };
 
 constexpr size_t longest_cell = 16 << 20;
@@ -84,4 +86,4 @@ class LineReader {
 // Fails unless there is room for a few records of these lines.
 void require_memory_to_scan(std::string_view lines, const std::string& file);
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <limits>
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 // Says whether every value is finite as a float. It has no branch, so it is vectorised.
@@ -113,4 +113,4 @@ Pages RowStore::release() {
   return std::move(cells_);
 }
 
-}  // namespace netc
+}  // namespace netc::reading

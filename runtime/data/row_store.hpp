@@ -9,7 +9,7 @@
 
 #include "runtime/data/matrix.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 inline bool may_be_empty(const Field& field) { return field.is_target ? !field.gapless : field.has_else; }
 
@@ -73,4 +73,4 @@ class RowStore {
   bool has_incomplete_ = false;
 };
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -6,7 +6,7 @@
 
 #include "runtime/data/matrix.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 // Two passes over differences from the first value. A column of equal cells then has exactly that mean.
@@ -80,4 +80,4 @@ void scale_and_round(std::span<const Field> fields, const std::string& file, Dat
        fields[f].name, mean[*overflow]);
 }
 
-}  // namespace netc
+}  // namespace netc::reading

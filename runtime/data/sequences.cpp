@@ -7,7 +7,7 @@
 
 #include "runtime/data/matrix.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 void arrange_sequences(std::span<const Stretch> stretches, int64_t extra_steps, Precision held, const std::string& file,
                        Dataset& data) {
@@ -46,4 +46,4 @@ void arrange_sequences(std::span<const Stretch> stretches, int64_t extra_steps, 
   data.matrix = std::move(arranged);
 }
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -6,7 +6,7 @@
 
 #include "runtime/data/dataset.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 // Neighbouring rows of a file that belong to one sequence.
 struct Stretch {
@@ -23,4 +23,4 @@ inline void extend(std::vector<Stretch>& stretches, Stretch more) {
 void arrange_sequences(std::span<const Stretch> stretches, int64_t extra_steps, Precision held, const std::string& file,
                        Dataset& data);
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -68,15 +68,20 @@ std::optional<Number> parse_number(std::string_view text) {
 
 bool is_missing_number(std::string_view text) {
   text = trim(text);
-  return text.size() <= 4 && (is_missing_label(fold(text)) || fold(text) == "na" || fold(text) == "-nan");
+  if (is_missing_label(text)) return true;
+  if (text.size() > 4) return false;
+  const std::string key = fold(text);
+  return is_missing_label(key) || key == "na" || key == "-nan";
 }
 
 bool is_missing_label(std::string_view text) {
   constexpr std::array<std::string_view, 9> words = {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL"};
-  return std::ranges::find(words, text) != words.end();
+  return text.size() <= 4 && std::ranges::find(words, text) != words.end();
 }
 
 std::string_view trim(std::string_view text) {
+  const auto is_visible = [](unsigned char c) { return c > ' ' && c < 0x80; };
+  if (text.empty() || (is_visible(text.front()) && is_visible(text.back()))) return text;
   while (remove_prefix(text, " ") || remove_prefix(text, "\t") || remove_prefix(text, "\u00a0") ||
          remove_suffix(text, " ") || remove_suffix(text, "\t") || remove_suffix(text, "\u00a0")) {
   }

@@ -9,7 +9,7 @@
 #include "runtime/data/matrix.hpp"
 #include "runtime/data/spelling.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 // Not std::shuffle, whose result differs between standard libraries.
@@ -125,4 +125,4 @@ void split_rows(const DataRequest& request, const std::string& file, Dataset& da
   data.sequences.size() == 1 ? splitter.hold_out_end() : splitter.hold_out_items();
 }
 
-}  // namespace netc
+}  // namespace netc::reading

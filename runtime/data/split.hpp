@@ -6,7 +6,7 @@
 
 #include "runtime/data/dataset.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 using CellReader = std::function<double(int64_t row, int64_t slot)>;
 
@@ -14,4 +14,4 @@ using CellReader = std::function<double(int64_t row, int64_t slot)>;
 // their shares. A single sequence becomes two: its start, and all of it. A seed gives the same split on every machine.
 void split_rows(const DataRequest& request, const std::string& file, Dataset& data, const CellReader& cell_at);
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -1,6 +1,6 @@
 #include "runtime/data/text_joiner.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 Sighting shifted(Sighting sighting, int64_t shift) {
@@ -106,4 +106,4 @@ void TextJoiner::finish(bool unpaired) {
   collector_.finish();
 }
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -5,7 +5,7 @@
 
 #include "runtime/data/text_piece.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 class TextJoiner {
  public:
@@ -39,4 +39,4 @@ class TextJoiner {
   TextPool sequence_names_;
 };
 
-}  // namespace netc
+}  // namespace netc::reading

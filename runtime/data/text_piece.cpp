@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 bool says_total(const Cell& cell) {
@@ -93,8 +93,7 @@ void TextPiece::take_fann(const Record& record) {
     fail("{}:{}: the line has {}, but this FANN file promises {}", file(), record.line,
          counted(record.cells.size(), "cell"), counted(count, outputs ? "output" : "input"));
   }
-  if (std::ranges::count(record.cells, Cell::Quoted, &Cell::kind) > 0)
-    fail("{}:{}: a FANN file cannot have quotes", file(), record.line);
+
   fann_row_.cells.insert(fann_row_.cells.end(), record.cells.begin(), record.cells.end());
   if (!outputs) {
     fann_row_.line = record.line;
@@ -159,4 +158,4 @@ void TextPiece::add_row(const Record& record) {
   found.last_row_line = record.line;
 }
 
-}  // namespace netc
+}  // namespace netc::reading

@@ -10,7 +10,7 @@
 #include "runtime/data/dialect.hpp"
 #include "runtime/data/records.hpp"
 
-namespace netc {
+namespace netc::reading {
 
 // How the cells of a record become a row.
 struct TablePlan {
@@ -90,4 +90,4 @@ class TextPiece {
   Record fann_row_;             // the inputs, while they wait for their outputs
 };
 
-}  // namespace netc
+}  // namespace netc::reading

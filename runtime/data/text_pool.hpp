@@ -7,7 +7,7 @@
 #include <string_view>
 #include <unordered_map>
 
-namespace netc {
+namespace netc::reading {
 
 class TextPool {
  public:
@@ -28,4 +28,4 @@ class TextPool {
   std::unordered_map<std::string_view, uint32_t> numbers_;
 };
 
-}  // namespace netc
+}  // namespace netc::reading

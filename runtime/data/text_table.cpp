@@ -8,7 +8,7 @@
 #include "runtime/data/readers.hpp"
 #include "runtime/data/text_joiner.hpp"
 
-namespace netc {
+namespace netc::reading {
 namespace {
 
 // These do not depend on the count of threads, so neither does the fault that is found first.
@@ -168,4 +168,4 @@ void read_text_table(const DataRequest& request, InputFile& file, Delivery deliv
   PieceReader(request, plan, collector).read(sample, reader);
 }
 
-}  // namespace netc
+}  // namespace netc::reading
