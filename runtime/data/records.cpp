@@ -18,7 +18,7 @@ const char* skip_line_end(const char* at, const char* end) {
 
 // Reads a number such as -12.5 or 1e-3 while the cell's end is being sought, and returns `start` if there is none.
 // The line end stops every loop.
-inline const char* scan_number(const char* start, const char* end, Cell& cell) {
+[[gnu::always_inline]] inline const char* scan_number(const char* start, const char* end, bool commas, Cell& cell) {
   static constexpr std::array<double, 16> powers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
   const bool negative = *start == '-';
@@ -31,13 +31,13 @@ inline const char* scan_number(const char* start, const char* end, Cell& cell) {
   };
   size_t digits = read_digits(), decimals = 0;
   cell.kind = Cell::Whole;
-  if (*at == '.') {
-    ++at;
-    cell.kind = Cell::Pointed;
+  if (*at == '.' || (commas && *at == ',')) {
+    cell.kind = *at++ == '.' ? Cell::Pointed : Cell::Commaed;
     digits += decimals = read_digits();
   }
   if (digits == 0) return start;
   if (digits >= powers.size() || *at == 'e' || *at == 'E') {
+    if (cell.kind == Cell::Commaed) return start;
     const auto [stop, error] = std::from_chars(start, end, cell.value);
     return error == std::errc() ? stop : start;
   }
@@ -51,7 +51,7 @@ inline const char* scan_number(const char* start, const char* end, Cell& cell) {
 }  // namespace
 
 std::optional<Number> Cell::number() const {
-  if (!is_plain_number()) return parse_number(raw);
+  if (kind > Pointed) return parse_number(raw);
   return Number{value, kind == Pointed ? DecimalMark::Point : DecimalMark::None};
 }
 
@@ -78,11 +78,12 @@ const char* Scanner::skip_blanks(const char* at) const {
   return at;
 }
 
-// A plain number with spaces or quotes around it. Returns the cell's end, or null if it holds anything else.
+// A plain number with spaces or quotes around it, or a decimal comma. Returns the cell's end, or null if it holds
+// anything else.
 const char* Scanner::scan_padded_number(const char* at, Cell& cell) const {
   at = skip_blanks(at);
   const bool quoted = *at == '"';
-  const char *start = at + quoted, *stop = scan_number(start, end_, cell);
+  const char *start = at + quoted, *stop = scan_number(start, end_, quoted || separator_ != ',', cell);
   if (stop == start || (quoted && *stop != '"')) return nullptr;
   cell.raw = {start, stop};
   at = stop + quoted;
@@ -129,7 +130,7 @@ bool Scanner::next(Record& record) {
     for (const char separator = separator_;; ++at) {
       Cell& cell = record.cells.emplace_back();
       const char* start = at;
-      at = scan_number(start, end_, cell);
+      at = scan_number(start, end_, false, cell);
       if (at > start && ends_cell(*at)) {
         cell.raw = {start, at};
       } else if (at = scan_text(start, cell, line); !at) {

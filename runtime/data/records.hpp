@@ -18,6 +18,7 @@ struct Cell {
   enum Kind : uint8_t {
     Whole,    // a plain number with no decimal point, perhaps in quotes
     Pointed,  // a plain number with one
+    Commaed,  // a plain number with a comma in its place
     Text,     // anything else without quotes, which may still spell a number
     Quoted,
     Misquoted,  // something follows the closing quote, so the quotes were taken literally
@@ -27,7 +28,7 @@ struct Cell {
   double value = 0;      // of a plain number
   Kind kind = Text;
 
-  bool is_plain_number() const { return kind <= Pointed; }
+  bool is_plain_number() const { return kind <= Commaed; }
   std::optional<Number> number() const;
   std::string text() const;  // with doubled quotes made single
 };

@@ -138,15 +138,18 @@ void TextPiece::note_sequence(const Record& record, int64_t column) {
 }
 
 void TextPiece::add_row(const Record& record) {
-  // Plain numbers take the long way only until the first decimal point has been noted.
-  const Cell::Kind quick = found.marks[static_cast<size_t>(DecimalMark::Point)] ? Cell::Pointed : Cell::Whole;
+  // Plain numbers take the long way only until their decimal mark has been noted.
+  const auto noted = [&](DecimalMark mark) { return found.marks[static_cast<size_t>(mark)].has_value(); };
+  const Cell::Kind quick = noted(DecimalMark::Point)   ? Cell::Pointed
+                           : noted(DecimalMark::Comma) ? Cell::Commaed
+                                                       : Cell::Whole;
   const int64_t width = std::ssize(values_);
   for (int64_t slot = 0; slot < width; ++slot) {
     const auto& [column, labelled] = plan_.sources[slot];
     const Cell& cell = record.cells[column];
-    values_[slot] = labelled             ? read_label(cell, *labelled, {record.line, column})
-                    : cell.kind <= quick ? cell.value
-                                         : read_number(cell, {record.line, column});
+    values_[slot] = labelled ? read_label(cell, *labelled, {record.line, column})
+                    : cell.kind == quick || cell.kind == Cell::Whole ? cell.value
+                                                                     : read_number(cell, {record.line, column});
   }
   rows.resize(rows.rows() + 1);
   if (const std::optional<int64_t> slot = rows.put({rows.rows() - 1, 1, 0, width}, values_.data(), width)) {
