@@ -1,7 +1,6 @@
 #include "runtime/data/binding.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -13,25 +12,6 @@ namespace netc::reading {
 namespace {
 
 using Indices = std::vector<int64_t>;
-
-// The number in a name such as "x0", "x_0" or "x 0", if its stem is `stem`.
-std::optional<uint64_t> number_after(std::string_view stem, std::string_view name) {
-  if (!name.starts_with(stem)) return std::nullopt;
-  name.remove_prefix(stem.size());
-  name.remove_prefix(name.starts_with('_') || name.starts_with(' '));
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
-  return error == std::errc() && end == name.data() + name.size() ? std::optional(number) : std::nullopt;
-}
-
-// The items with commas between them, and without the middle of a long list.
-template <class Describe>
-std::string list_of(size_t count, size_t longest, Describe describe) {
-  std::vector<std::string> items;
-  for (size_t i = 0; i < std::min(count, longest); ++i) items.push_back(describe(i));
-  if (count > longest) items.back() = fmt::format("… {} ({} in all)", describe(count - 1), count);
-  return fmt::format("{}", fmt::join(items, ", "));
-}
 
 class Binder {
  public:
@@ -56,7 +36,7 @@ class Binder {
       if (request_.training && !found_[f].empty()) check_for_training(f);
       if (request_.needs[f] == Need::Unused) found_[f].clear();
       if (!found_[f].empty()) remember(f);
-      binding_.report.sources.push_back(describe(found_[f]));
+      binding_.report.sources.push_back(file_.describe(found_[f]));
     }
     binding_.columns = std::move(found_);
     return std::move(binding_);
@@ -73,13 +53,6 @@ class Binder {
     int64_t cells = 0;
     for (const int64_t column : columns) cells += file_.array_cells[column];
     return cells;
-  }
-
-  std::string describe(const Indices& columns) const {
-    if (columns.size() <= 1) return columns.empty() ? "" : file_.describe(columns[0]);
-    return (file_.are_arrays() ? "arrays " : "columns ") + list_of(columns.size(), 5, [&](size_t i) {
-             return file_.names.empty() ? std::to_string(columns[i] + 1) : quote(file_.names[columns[i]]);
-           });
   }
 
   template <class... Arguments>
@@ -127,8 +100,8 @@ class Binder {
     const uint64_t number = number_after("", name).value_or(0);
     if (number >= 1 && number <= file_.count && file_.have_positions()) return number - 1;
     if (!request_.recurrent && !request_.training) return std::nullopt;
-    fail("{}: no {} {}, which tells the model's sequences apart\n  the file has {}", file_.file, noun(), quote(name),
-         describe_offer());
+    fail("{}: no {} {}, which tells the model's sequences apart\n  the file has {}", file_.file, file_.noun(),
+         quote(name), file_.describe_all());
   }
 
   // Empty unless the file has them all.
@@ -183,7 +156,7 @@ class Binder {
     }
     if (!columns.empty() && (!by_name || !file_.have_positions()) && request_.needs[f] != Need::Unused) {
       fail("{}: `{}` has shape {}, so it needs {} per pattern, but there are {} in {}", file_.file, field.name,
-           to_string(field.shape), counted(cells_of(f), "cell"), cells_in(columns), describe(columns));
+           to_string(field.shape), counted(cells_of(f), "cell"), cells_in(columns), file_.describe(columns));
     }
     return {};
   }
@@ -255,7 +228,7 @@ class Binder {
         found_[f].assign(next, next + cells_of(f));
         next += cells_of(f);
         if (file_.names.empty() || request_.needs[f] == Need::Unused) continue;
-        warn("no column is named like `{}`, so it takes {} by position", fields()[f].name, describe(found_[f]));
+        warn("no column is named like `{}`, so it takes {} by position", fields()[f].name, file_.describe(found_[f]));
       }
       return;
     }
@@ -285,14 +258,6 @@ class Binder {
            });
   }
 
-  std::string_view noun() const { return file_.are_arrays() ? "array" : "column"; }
-
-  std::string describe_offer() const {
-    if (file_.names.empty()) return counted(file_.count, noun()) + " and no header";
-    return counted(file_.count, noun()) + ": " +
-           list_of(file_.count, 30, [&](size_t i) { return quote(file_.names[i]); });
-  }
-
   [[noreturn]] void fail_unmet(size_t unmet) const {
     std::vector<size_t> needed;
     int64_t cells = 0;
@@ -306,9 +271,9 @@ class Binder {
     std::vector<std::string> spare;
     for (const int64_t column : file_.names.empty() ? Indices() : spare_columns()) spare.push_back(file_.names[column]);
     const auto similar = from && columns_named(*from).empty() ? nearest_name(*from, spare) : std::nullopt;
-    fail("{}: no {} for `{}`\n  the model needs {} per pattern: {}\n  the file has {}{}", file_.file, noun(),
+    fail("{}: no {} for `{}`\n  the model needs {} per pattern: {}\n  the file has {}{}", file_.file, file_.noun(),
          describe_need(unmet), counted(cells, "cell"),
-         list_of(needed.size(), 30, [&](size_t i) { return describe_need(needed[i]); }), describe_offer(),
+         list_of(needed.size(), 30, [&](size_t i) { return describe_need(needed[i]); }), file_.describe_all(),
          similar ? fmt::format("\n  hint: did you mean `from {}`?", quote(*similar)) : "");
   }
 
@@ -316,10 +281,10 @@ class Binder {
     const Field& field = fields()[f];
     if (field.drawn) {
       fail("{}: `{}` is drawn at random in training, so it would ignore {}; rename one of them, or remove the `~`",
-           file_.file, field.name, describe(found_[f]));
+           file_.file, field.name, file_.describe(found_[f]));
     }
     if (field.is_target && request_.needs[f] == Need::Unused) {
-      warn("the error never reads `target({})`, so training ignores {}", field.name, describe(found_[f]));
+      warn("the error never reads `target({})`, so training ignores {}", field.name, file_.describe(found_[f]));
     }
   }
 
@@ -348,34 +313,6 @@ class Binder {
 
 }  // namespace
 
-std::string Columns::describe(int64_t column) const {
-  if (names.empty() || names[column].empty()) return fmt::format("column {}", column + 1);
-  return (are_arrays() ? "array " : "column ") + quote(names[column]);
-}
-
 Binding bind_columns(const DataRequest& request, const Columns& columns) { return Binder(request, columns).bind(); }
-
-WantedNames::WantedNames(const DataRequest& request) {
-  for (const Field& field : request.fields) {
-    names_.insert(fold(field.name));
-    if (!field.shape.empty()) arrays_.insert(fold(field.name));
-    for (const ColumnRun& run : field.from) {
-      for (const Column& column : {run.first, run.last.value_or(run.first)}) {
-        if (const auto* name = std::get_if<std::string>(&column)) names_.insert(fold(*name));
-      }
-    }
-  }
-  if (!request.sequence_column.empty() && !parse_number(request.sequence_column))
-    names_.insert(fold(request.sequence_column));
-  for (const Coding& coding : request.known) {
-    for (const std::string& name : coding.columns) names_.insert(fold(name));
-  }
-}
-
-bool WantedNames::operator()(std::string_view name) const {
-  const std::string key = fold(name);
-  return names_.contains(key) ||
-         std::ranges::any_of(arrays_, [&](const std::string& stem) { return number_after(stem, key).has_value(); });
-}
 
 }  // namespace netc::reading

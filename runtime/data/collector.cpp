@@ -104,12 +104,21 @@ void Collector::report_left_out() {
   warn(message);
 }
 
+void Collector::report_empty_targets() {
+  for (size_t f = 0; f < request_.fields.size(); ++f) {
+    if (!request_.fields[f].is_target || request_.needs[f] != Need::Needed || store_.has_a_value(f)) continue;
+    warn(fmt::format("{}: the target of `{}` has no value in any row ({}), so it adds no error", file_,
+                     request_.fields[f].name, common_.report.sources[f]));
+  }
+}
+
 void Collector::deliver(bool last) {
   rows_read_ += store_.rows();
   if (rows_read_ == 0) fail("{}: there are no rows of data", file_);
   std::vector<uint32_t> left_out = store_.drop_incomplete(gaps_);
   rows_left_out_ += std::ssize(left_out);
   if (last && rows_left_out_ > 0) report_left_out();
+  if (store_.rows() > 0 && !streaming_) report_empty_targets();
   resolve_labels();
 
   Dataset data = last ? std::move(common_)

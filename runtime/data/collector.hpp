@@ -51,6 +51,7 @@ class Collector {
   bool knows_coding(size_t field);
   void resolve_labels();
   void report_left_out();
+  void report_empty_targets();
   void deliver(bool last);
 
   const DataRequest& request_;

@@ -88,6 +88,17 @@ void RowStore::append(const RowStore& more) {
   has_incomplete_ = has_incomplete_ || more.has_incomplete_;
 }
 
+bool RowStore::has_a_value(size_t field) const {
+  const auto slots = std::ranges::equal_range(field_of_slot_, field);
+  return with_real(held_, [&]<class Real>(Real) {
+    for (int64_t row = 0; row < rows_; ++row) {
+      const Real* cells = cells_.as<Real>() + row * width_ + (slots.begin() - field_of_slot_.begin());
+      if (std::any_of(cells, cells + slots.size(), [](Real cell) { return !std::isnan(cell); })) return true;
+    }
+    return false;
+  });
+}
+
 std::vector<uint32_t> RowStore::drop_incomplete(std::vector<int64_t>& gaps) {
   std::vector<uint32_t> dropped;
   if (!std::exchange(has_incomplete_, false)) return dropped;

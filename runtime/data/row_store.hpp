@@ -52,6 +52,8 @@ class RowStore {
     });
   }
 
+  bool has_a_value(size_t field) const;
+
   // Removes and returns the rows that lack an input, and adds their empty cells to `gaps`, by field.
   std::vector<uint32_t> drop_incomplete(std::vector<int64_t>& gaps);
 

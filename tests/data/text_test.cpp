@@ -161,3 +161,11 @@ TEST_CASE("a FANN file is a table without a header") {
   CHECK(loader.rows("2 3 3\n4 5 6\n7 8 9\n") == "2 3 3; 4 5 6; 7 8 9");
   CHECK(Loader{{input("x", {6})}}.rows("1 3 3\n4 5 6\n7 8 9\n") == "4 5 6 7 8 9");
 }
+
+TEST_CASE("a number is the same with quotes, spaces or a decimal comma") {
+  const Loader loader{{input("x"), target("y")}};
+  CHECK(loader.rows("x,y\n\"1.5\" , -2e1 \n\"+3\", \"4\"\n") == "1.5 -20; 3 4");
+  CHECK(loader.rows("x,y\n\"0,5\",\"1,250\"\n\"1,5e1\", 7\n") == "0.5 1.25; 15 7");
+  loader.refuses("x;y\n0,5;1,5\n2,5;3.5\n", {"\"0,5\"", "\"3.5\" on line 3"});
+  loader.refuses("x,y\n1,2\n\"3\"4,5\n", {"data:3:1", "not a number"});
+}

@@ -99,3 +99,9 @@ TEST_CASE("validation is stratified, spares every label, and takes no part in sc
 TEST_CASE("a size is checked before it is allocated") {
   check_fails([] { Pages().resize(size_t{1} << 50, "the matrix"); }, {"the matrix", "available"});
 }
+
+TEST_CASE("a target with no value at all gets a warning") {
+  const Loader loader{{input("x"), target("y")}};
+  loader.warns("x,y\n1,\n2,NA\n", {"`y` has no value in any row", "column \"y\""});
+  CHECK(loader.load("x,y\n1,\n2,3\n").report.warnings.empty());
+}
