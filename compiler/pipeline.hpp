@@ -58,6 +58,7 @@ Job update_job(const Context& context, const UpdateRule& rule, int64_t shares);
 struct Program {
   explicit Program(Schedule scheduled) : schedule(std::move(scheduled)), code(schedule.module) {
     schedule.module.entries = {};
+    schedule.module.shared = {};
   }
   Function entry(Phase phase) const { return code.entry(static_cast<size_t>(phase)); }
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <numeric>
+#include <set>
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
@@ -33,6 +34,12 @@ class Emitter {
                                        "tables");
   }
 
+  void emit_shared(const Routine& routine) {
+    llvm::Function* function = define(shared_name(shared_.size()), routine, {ir_.getPtrTy(), ir_.getInt64Ty()});
+    if (!profiling()) function->setLinkage(llvm::Function::InternalLinkage);
+    shared_.emplace_back(function, routine.arguments);
+  }
+
   void emit(const Entry& entry) {
     if (entry.routines.size() == 1) {
       define(entry.name, entry.routines[0]);
@@ -44,9 +51,7 @@ class Emitter {
       parts.back()->setLinkage(llvm::Function::InternalLinkage);
     }
     begin(entry.name);
-    const std::vector<llvm::Value*> regions(llvm::pointer_iterator(function_->arg_begin()),
-                                            llvm::pointer_iterator(function_->arg_end()));
-    for (llvm::Function* part : parts) ir_.CreateCall(part, regions);
+    for (llvm::Function* part : parts) ir_.CreateCall(part, regions());
     ir_.CreateRetVoid();
   }
 
@@ -61,17 +66,22 @@ class Emitter {
   static llvm::VectorType* vector_of(llvm::Type* lane, int count) { return llvm::FixedVectorType::get(lane, count); }
   llvm::BasicBlock* block(const char* name) { return llvm::BasicBlock::Create(ir_.getContext(), name, function_); }
 
-  void begin(const std::string& name) {
-    const std::vector<llvm::Type*> regions(region_count, ir_.getPtrTy());
-    function_ = llvm::Function::Create(llvm::FunctionType::get(ir_.getVoidTy(), regions, false),
+  std::vector<llvm::Value*> regions() {
+    return {llvm::pointer_iterator(function_->arg_begin()), llvm::pointer_iterator(function_->arg_begin() + region_count)};
+  }
+
+  void begin(const std::string& name, llvm::ArrayRef<llvm::Type*> more = {}) {
+    std::vector<llvm::Type*> parameters(region_count, ir_.getPtrTy());
+    parameters.insert(parameters.end(), more.begin(), more.end());
+    function_ = llvm::Function::Create(llvm::FunctionType::get(ir_.getVoidTy(), parameters, false),
                                        llvm::Function::ExternalLinkage, name, module_);
     function_->setDoesNotThrow();
-    for (llvm::Argument& region : function_->args()) region.addAttr(llvm::Attribute::NoAlias);
+    for (unsigned region = 0; region < region_count; ++region) function_->addParamAttr(region, llvm::Attribute::NoAlias);
     ir_.SetInsertPoint(block("start"));
   }
 
-  llvm::Function* define(const std::string& name, const Routine& routine) {
-    begin(name);
+  llvm::Function* define(const std::string& name, const Routine& routine, llvm::ArrayRef<llvm::Type*> more = {}) {
+    begin(name, more);
     values_.clear();
     for (const Instruction& instruction : routine.code) values_.push_back(emit(instruction));
     ir_.CreateRetVoid();
@@ -93,17 +103,53 @@ class Emitter {
     return value;
   }
 
-  llvm::Value* close_loop(const std::vector<Register>& next) {
+  llvm::Value* close_loop(llvm::ArrayRef<llvm::Value*> next) {
     const OpenLoop loop = std::move(loops_.back());
     loops_.pop_back();
     llvm::BasicBlock *last = ir_.GetInsertBlock(), *after = block("after");
-    for (size_t i = 0; i < next.size(); ++i) loop.carried[i]->addIncoming(values_[next[i]], last);
+    for (size_t i = 0; i < next.size(); ++i) loop.carried[i]->addIncoming(next[i], last);
     llvm::Value* counter = ir_.CreateAdd(loop.counter, ir_.getInt64(1), "", true, true);
     loop.counter->addIncoming(counter, last);
     llvm::Value* again = ir_.CreateICmpNE(counter, ir_.getInt64(loop.count));
     ir_.CreateCondBr(loop.going_on ? ir_.CreateAnd(again, loop.going_on) : again, loop.counter->getParent(), after);
     ir_.SetInsertPoint(after);
     return nullptr;
+  }
+
+  // A few calls are written out, and a long script is run by a loop.
+  llvm::Value* run_script(const std::vector<int64_t>& script, llvm::Value* step) {
+    constexpr size_t most_written_out = 8;
+    llvm::Constant* words = llvm::ConstantDataArray::get(ir_.getContext(), script);
+    auto* table = new llvm::GlobalVariable(module_, words->getType(), true, llvm::GlobalValue::PrivateLinkage, words, "script");
+    const auto skip = [&](llvm::Value* at, int64_t count) { return ir_.CreateConstGEP1_64(ir_.getInt64Ty(), at, count); };
+    const auto call = [&](int64_t routine, llvm::Value* at) {
+      std::vector<llvm::Value*> arguments = regions();
+      arguments.insert(arguments.end(), {skip(at, 1), step});
+      ir_.CreateCall(shared_[routine].first, arguments);
+      return skip(at, 1 + shared_[routine].second);
+    };
+    std::vector<int64_t> called;
+    for (size_t at = 0; at < script.size(); at += 1 + shared_[script[at]].second) called.push_back(script[at]);
+    if (called.size() <= most_written_out) {
+      llvm::Value* at = table;
+      for (const int64_t routine : called) at = call(routine, at);
+      return nullptr;
+    }
+
+    open_loop(std::ssize(called));
+    llvm::Value* at = carry(table);
+    llvm::BasicBlock* joined = block("called");
+    llvm::SwitchInst* choice = ir_.CreateSwitch(ir_.CreateLoad(ir_.getInt64Ty(), at), joined);
+    llvm::PHINode* next = llvm::IRBuilder<>(joined).CreatePHI(ir_.getPtrTy(), 0);
+    next->addIncoming(at, choice->getParent());
+    for (const int64_t routine : std::set(called.begin(), called.end())) {
+      ir_.SetInsertPoint(block("call"));
+      choice->addCase(ir_.getInt64(routine), ir_.GetInsertBlock());
+      next->addIncoming(call(routine, at), ir_.GetInsertBlock());
+      ir_.CreateBr(joined);
+    }
+    ir_.SetInsertPoint(joined);
+    return close_loop({next});
   }
 
   llvm::Value* scaled(const std::pair<Register, int64_t>& term) {
@@ -211,7 +257,10 @@ class Emitter {
       case Code::Loop: return open_loop(count);
       case Code::Carry: return carry(x[0]);
       case Code::While: return loops_.back().going_on = ir_.CreateOrReduce(x[0]);
-      case Code::End: return close_loop(instruction.operands);
+      case Code::End: return close_loop(x);
+      case Code::Call: return run_script(instruction.script, x.empty() ? ir_.getInt64(0) : x[0]);
+      case Code::Argument: return ir_.CreateLoad(ir_.getInt64Ty(), ir_.CreateConstGEP1_64(ir_.getInt64Ty(), function_->getArg(region_count), count));
+      case Code::Step: return function_->getArg(region_count + 1);
       case Code::Row: return ir_.CreateZExt(ir_.CreateLoad(ir_.getInt32Ty(), pointer(address)), ir_.getInt64Ty());
       case Code::FirstLane: return ir_.CreateFPToSI(ir_.CreateExtractElement(x[0], uint64_t{0}), ir_.getInt64Ty());
       case Code::Real: return real(instruction.number);
@@ -272,6 +321,8 @@ class Emitter {
 
   llvm::Value* tables_ = nullptr;  // owned by the module
 
+  std::vector<std::pair<llvm::Function*, int64_t>> shared_;  // each with its count of arguments
+
   llvm::Function* function_ = nullptr;
   std::vector<llvm::Value*> values_;  // by register
   std::vector<OpenLoop> loops_;
@@ -281,6 +332,7 @@ class Emitter {
 
 void emit(const Module& module, llvm::Module& into) {
   Emitter emitter(module, into);
+  for (const Routine& routine : module.shared) emitter.emit_shared(routine);
   for (const Entry& entry : module.entries) {
     if (!entry.routines.empty()) emitter.emit(entry);
   }

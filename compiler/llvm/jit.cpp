@@ -7,7 +7,9 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "compiler/llvm/emit.hpp"
 #include "compiler/llvm/machine.hpp"
+#include "compiler/llvm/profile.hpp"
 #include "grammar/error.hpp"
 
 namespace netc {
@@ -44,13 +46,19 @@ MachineCode::MachineCode(const Module& module) : jit_(std::make_unique<Jit>()) {
   check(jit_->linker.add(jit_->library, std::move(object)));
 
   const char prefix = machine->createDataLayout().getGlobalPrefix();
+  const auto find = [&](const std::string& name) {
+    return checked(jit_->session.lookup({&jit_->library}, prefix ? prefix + name : name)).getAddress();
+  };
   for (const Entry& entry : module.entries) {
-    const std::string symbol = prefix ? prefix + entry.name : entry.name;
-    entries_.emplace_back(
-        entry.routines.empty()
-            ? nullptr
-            : checked(jit_->session.lookup({&jit_->library}, symbol)).getAddress().toPtr<Function::Pointer>());
+    entries_.emplace_back(entry.routines.empty() ? nullptr : find(entry.name).toPtr<Function::Pointer>());
   }
+  if (!profiling()) return;
+  std::map<uint64_t, std::string> names;
+  for (size_t k = 0; k < module.shared.size(); ++k) names[find(shared_name(k)).getValue()] = module.shared[k].name;
+  for (const Entry& entry : module.entries) {
+    if (!entry.routines.empty()) names[find(entry.name).getValue()] = entry.name;
+  }
+  announce_to_perf(names);
 }
 
 MachineCode::MachineCode(MachineCode&&) noexcept = default;

@@ -1,8 +1,14 @@
 #include "compiler/loops/builder.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace netc {
+
+bool profiling() {
+  static const bool wanted = std::getenv("NETC_PROFILE") != nullptr;
+  return wanted;
+}
 
 Vector Builder::add(Instruction instruction) {
   routine_.code.push_back(std::move(instruction));

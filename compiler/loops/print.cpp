@@ -5,7 +5,7 @@ namespace netc {
 namespace {
 
 constexpr std::array code_names = {
-    "#",           "loop",       "carry",     "while",    "end",       "row",        "first_lane", "real",
+    "#",           "loop",       "carry",     "while",    "end", "call", "argument", "step",       "row",        "first_lane", "real",
     "whole",       "lane_index", "counter",   "load",     "broadcast", "gather",     "store",      "prefetch",
     "shuffle",     "add",        "sub",       "mul",      "div",       "fma",        "neg",        "abs",
     "sqrt",        "floor",      "greater",   "lesser",   "less",      "less_equal", "equal",      "not_equal",
@@ -15,7 +15,7 @@ static_assert(code_names.size() == static_cast<size_t>(Code::Libm) + 1);
 
 constexpr std::array region_names = {"parameters", "gradient", "state", "scratch", "tape", "data", "rows", "tables"};
 
-std::string to_string(const Routine& routine) {
+std::string to_string(const Module& module, const Routine& routine) {
   const auto name = [&](Register id) {
     const Instruction& definition = routine.code[id];
     if (definition.code == Code::Real) return fmt::format("{}", definition.number);
@@ -30,6 +30,10 @@ std::string to_string(const Routine& routine) {
       text += fmt::format("  # {}\n", line.comment);
       continue;
     }
+    for (auto call = line.script.begin(); call != line.script.end(); call += 1 + module.shared[*call].arguments) {
+      text += fmt::format("{:{}}call shared.{}({})\n", "", 2 * depth, *call, fmt::join(call + 1, call + 1 + module.shared[*call].arguments, ", "));
+    }
+    if (line.code == Code::Call) continue;
     depth -= line.code == Code::End;
     text.append(size_t{2} * depth, ' ');
     depth += line.code == Code::Loop;
@@ -45,7 +49,7 @@ std::string to_string(const Routine& routine) {
       text += "]";
     }
     if (!line.lanes.empty()) text += fmt::format(" [{}]", fmt::join(line.lanes, " "));
-    text += line.count > 0 ? fmt::format(" x{}\n", line.count) : "\n";
+    text += line.code == Code::Argument ? fmt::format(" {}\n", line.count) : line.count > 0 ? fmt::format(" x{}\n", line.count) : "\n";
   }
   return text;
 }
@@ -55,9 +59,10 @@ std::string to_string(const Routine& routine) {
 std::string to_string(const Module& module) {
   std::string text;
   for (const Entry& entry : module.entries) {
-    text += entry.name + ":\n";
-    for (const Routine& routine : entry.routines) text += to_string(routine);
+    if (!entry.routines.empty()) text += entry.name + ":\n";
+    for (const Routine& routine : entry.routines) text += to_string(module, routine);
   }
+  for (size_t k = 0; k < module.shared.size(); ++k) text += fmt::format("shared.{}:\n{}", k, to_string(module, module.shared[k]));
   return text;
 }
 

@@ -41,6 +41,9 @@ enum class Code : uint8_t {
   Carry,      // right after a Loop: its operand in the first round, and what the End hands over in the others
   While,      // right before an End: the loop also ends if no lane of this mask is set
   End,        // has one operand for each Carry
+  Call,       // runs the shared routines that `script` lists. An operand is handed to them as their Step.
+  Argument,   // a scalar: the `count`-th of a shared routine
+  Step,       // a scalar
   Row,        // a scalar, loaded from Region::Rows
   FirstLane,  // a scalar, from a real
 
@@ -79,10 +82,13 @@ struct Instruction {
   double number = 0;
   Address address;
   std::vector<int> lanes;
+  std::vector<int64_t> script;  // the number of a shared routine and its arguments, then the next, and so on
   std::string function, comment;
 };
 
 struct Routine {
+  std::string name;
+  int64_t arguments = 0;
   std::vector<Instruction> code;
 };
 
@@ -97,7 +103,11 @@ struct Module {
   Precision precision = Precision::F32;
   std::vector<Entry> entries;
   std::vector<double> tables;
+  std::vector<Routine> shared;
 };
+
+// Whether NETC_PROFILE is set. Each kernel is then a routine of its own, and perf is told its name.
+bool profiling();
 
 std::string to_string(const Module& module);
 

@@ -95,6 +95,7 @@ Address Body::address(const Access& access, const Point& point) {
     row.region = Region::Rows;
     at.terms.insert(at.terms.begin(), {builder_.add({.code = Code::Row, .address = row}).id, row_stride});
   }
+  if (access.shift) at.terms.insert(at.terms.begin(), {*access.shift, 1});  // arguments are a routine's first registers
   if (access.pick && !picks_by_lane(access)) {
     at.terms.emplace_back(builder_.add(Code::FirstLane, {value(*access.pick, point)}).id, plan_.pick_stride(access));
   }
@@ -127,18 +128,11 @@ void Body::store(const Store& store, const Address& to, Vector x, int count) {
   builder_.store(to, x, count);
 }
 
-bool Body::ends_in_padding(const Access& access) const {
-  const Layout& layout = plan_.layout(access);
-  const std::optional<size_t> axis = kernel_.tiling.lane_axis, padded = layout.padded_axis;
-  return axis && padded && access.index[*padded] == Affine::along(*axis, stretches_.size()) &&
-         kernel_.extents[*axis] == layout.shape[*padded];
-}
-
 // A whole vector reaches the next load sooner than a part of one. The padding of weights and of what is laid out
 // like them stays 0, so that update rules can run over it.
 void Body::store(const Store& store, const Point& point, Vector x) {
   const Address to = address(store.access, point);
-  if (!ends_in_padding(store.access)) return this->store(store, to, x, lanes_at(point));
+  if (!plan_.ends_in_padding(kernel_, store.access)) return this->store(store, to, x, lanes_at(point));
   this->store(store, to, to.region >= Region::Scratch ? x : inside(point, x, 0), builder_.lanes());
 }
 

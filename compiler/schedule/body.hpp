@@ -44,7 +44,6 @@ class Body {
   Vector compute(const Term& term, const Point& point);
   Vector read(const Access& access, const Point& point);
   bool picks_by_lane(const Access& access) const;
-  bool ends_in_padding(const Access& access) const;
 
   Builder& builder_;
   const Plan& plan_;

@@ -43,7 +43,7 @@ class Fusion {
     return {kernel.phase, kernel.loop, kernel.extents, kernel.reduced, contiguous};
   }
 
-  static bool worth_joining(const Kernel& group, const Kernel& kernel) {
+  bool worth_joining(const Kernel& group, const Kernel& kernel) const {
     // Beyond these a body spills registers, and its rounds no longer overlap in the processor.
     constexpr int most_instructions = 80, most_instructions_reduced = 48, most_results_reduced = 6;
     const auto plain = [](const Kernel& k) { return !k.source_axis && !k.stores[0].access.pick; };
@@ -52,12 +52,14 @@ class Fusion {
     const int limit = kernel.reduced != 0 ? most_instructions_reduced : most_instructions;
     if (group.cost() + kernel.cost() > limit && (kernel.terms.size() > 1 || group.stores.size() > limit)) return false;
 
-    bool related = kernel.extents.size() == 1;
+    bool shares_load = false, follows = false;
     kernel.for_each_load([&](const Access& load) {
-      group.for_each_load([&](const Access& other) { related |= other == load; });
-      for (const Store& store : group.stores) related |= store.access.buffer == load.buffer;
+      group.for_each_load([&](const Access& other) { shares_load |= other == load; });
+      for (const Store& store : group.stores) follows |= store.access.buffer == load.buffer;
     });
-    return related;
+    // Chains of scalar formulas would come in endless combinations, of which no two could share their code.
+    if (plan_.repetitive && kernel.extents.size() == 1) return shares_load && kernel.terms.size() <= 3 && group.stores.size() < most_results_reduced && group.terms.size() <= 3 * group.stores.size();
+    return shares_load || follows || kernel.extents.size() == 1;
   }
 
   static const Store* source_of(const Kernel& group, const Access& load) {
@@ -119,6 +121,10 @@ class Fusion {
 
 }  // namespace
 
-void fuse(Plan& plan) { Fusion(plan).run(); }
+void fuse(Plan& plan) {
+  constexpr size_t many_kernels = 400;
+  plan.repetitive = plan.kernels.size() > many_kernels;
+  Fusion(plan).run();
+}
 
 }  // namespace netc

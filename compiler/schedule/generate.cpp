@@ -42,12 +42,43 @@ Vector still_moving(Builder& builder, const Plan& plan, LoopId loop, Stretch tim
   return any;
 }
 
+void write_kernel(Builder& builder, const Plan& plan, const Kernel& kernel, Stretch time) {
+  builder.add({.code = Code::Comment, .comment = describe(plan, kernel)});
+  write_loops(builder, plan, kernel, time);
+}
+
+// One instruction for all the calls that come next. Returns the other kernels.
+Kernels write_calls(Builder& builder, Kernels kernels, Stretch time) {
+  Instruction calls = {.code = Code::Call};
+  if (time.counter) calls.operands = {*time.counter};
+  const auto place = [](const Kernel& kernel) { return std::pair(kernel.phase, kernel.loop); };
+  for (const auto here = place(kernels[0]); !kernels.empty() && place(kernels[0]) == here && !kernels[0].call.empty(); kernels = kernels.subspan(1)) {
+    calls.script.insert(calls.script.end(), kernels[0].call.begin(), kernels[0].call.end());
+  }
+  builder.add(std::move(calls));
+  return kernels;
+}
+
+Stretch time_in(const Plan& plan, LoopId loop, Register step) {
+  const int64_t width = plan.tile.width();
+  return plan.loops[loop].kind == Loop::Kind::Forwards ? Stretch{step, width} : Stretch{step, -width, plan.tile.patterns - width};
+}
+
+Routine shared_routine(const Plan& plan, const Kernel& kernel) {
+  Routine routine = {describe(plan, kernel), std::ssize(kernel.call) - 1};
+  Builder builder(routine, plan.target, plan.precision);
+  for (int64_t k = 0; k < routine.arguments; ++k) builder.add({.code = Code::Argument, .count = k});
+  const LoopId loop = plan.tile.steps > 1 ? plan.loops[kernel.loop].in_time : 0;
+  write_kernel(builder, plan, kernel, loop == 0 ? Stretch() : time_in(plan, loop, builder.add(Code::Step, {}).id));
+  return routine;
+}
+
 // Writes the first kernel, or all of the loop inside `outer` that it starts. Returns the rest.
 Kernels write_next(Builder& builder, const Plan& plan, Kernels kernels, LoopId outer, Stretch time) {
   const LoopId id = loop_inside(plan, outer, kernels[0]);
+  if (id == outer && !kernels[0].call.empty()) return write_calls(builder, kernels, time);
   if (id == outer) {
-    builder.add({.code = Code::Comment, .comment = describe(plan, kernels[0])});
-    write_loops(builder, plan, kernels[0], time);
+    write_kernel(builder, plan, kernels[0], time);
     return kernels.subspan(1);
   }
   const auto write_round = [&] {
@@ -65,11 +96,9 @@ Kernels write_next(Builder& builder, const Plan& plan, Kernels kernels, LoopId o
   } else if (plan.tile.steps == 1) {
     write_round();
   } else {
-    const bool forwards = kind == Loop::Kind::Forwards;
-    const int64_t width = plan.tile.width();
-    builder.add({.code = Code::Comment, .comment = forwards ? "forwards in time" : "backwards in time"});
+    builder.add({.code = Code::Comment, .comment = kind == Loop::Kind::Forwards ? "forwards in time" : "backwards in time"});
     builder.loop(plan.tile.steps, {}, [&](Register step, Vectors none) {
-      time = forwards ? Stretch{step, width} : Stretch{step, -width, plan.tile.patterns - width};
+      time = time_in(plan, id, step);
       write_round();
       return none;
     });
@@ -83,6 +112,7 @@ Module generate(const Plan& plan) {
   constexpr size_t ample_routine = 1000;  // LLVM's time grows faster than a function's length
   Module module = {plan.target, plan.precision, {{"prepare"}, {"tile"}, {"back"}, {"finish"}}, plan.tables};
   if (!module.tables.empty()) module.tables.resize(module.tables.size() + plan.lanes());
+  for (const Kernel& kernel : plan.shared) module.shared.push_back(shared_routine(plan, kernel));
   for (Kernels left = plan.kernels; !left.empty();) {
     std::vector<Routine>& routines = module.entries[static_cast<size_t>(left[0].phase)].routines;
     if (routines.empty() || routines.back().code.size() > ample_routine) routines.emplace_back();

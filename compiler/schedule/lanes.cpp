@@ -1,5 +1,6 @@
 // Chooses the loop that each kernel's lanes run along, and transposes the operands that lie across it.
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "compiler/schedule/plan.hpp"
@@ -51,7 +52,7 @@ class LaneChoice {
       return with_lanes(kernel, patterns);
     }
     Option best = {kernel};
-    best.kernel.tiling = choose_tiling(plan_, kernel, std::nullopt);
+    best.kernel.tiling = tiling_for(kernel, std::nullopt);
     best.cycles = best.kernel.tiling.cycles;
     for (size_t axis = 0; axis <= patterns; ++axis) {
       if (!possible(kernel, axis)) continue;
@@ -60,12 +61,18 @@ class LaneChoice {
     return best;
   }
 
+  const Tiling& tiling_for(const Kernel& kernel, std::optional<size_t> axis) {
+    const auto [entry, fresh] = tilings_.try_emplace({fingerprint(plan_, kernel), axis});
+    if (fresh) entry->second = choose_tiling(plan_, kernel, axis);
+    return entry->second;
+  }
+
   Option with_lanes(const Kernel& kernel, size_t axis) {
     Option option = {kernel};
     for (Term& term : option.kernel.terms) {
       if (term.kind == Term::Kind::Load) transpose_if_better(option, term, axis);
     }
-    option.kernel.tiling = choose_tiling(plan_, option.kernel, axis);
+    option.kernel.tiling = tiling_for(option.kernel, axis);
     option.cycles += option.kernel.tiling.cycles;
     return option;
   }
@@ -107,6 +114,7 @@ class LaneChoice {
   Plan& plan_;
   std::map<std::pair<BufferId, size_t>, BufferId> copies_;  // by source and contiguous axis
   std::set<BufferId> made_;
+  std::map<std::pair<Fingerprint, std::optional<size_t>>, Tiling> tilings_;
 };
 
 }  // namespace
@@ -114,7 +122,12 @@ class LaneChoice {
 void choose_lanes(Plan& plan) {
   constexpr int ample_code = 2000;
   int code = 0;
-  for (const Kernel& kernel : plan.kernels) code += kernel.cost();
+  std::set<Fingerprint> seen;
+  for (const Kernel& kernel : plan.kernels) {
+    code += !plan.repetitive || seen.insert(fingerprint(plan, kernel)).second ? kernel.cost() : 0;
+    const double vectors = std::ceil(static_cast<double>(size_of(kernel.extents)) / plan.lanes());
+    plan.work += plan.rounds(kernel) * (10 + vectors * kernel.cost() / (kernel.reduced != 0 ? 6 : 2));
+  }
   plan.terse = code > ample_code;
   LaneChoice(plan).run();
 }

@@ -69,6 +69,18 @@ int64_t Plan::pick_stride(const Access& access) const {
                             int64_t{0});
 }
 
+int64_t Plan::offset(const Access& access) const {
+  int64_t total = layout(access).offset;
+  for (size_t k = 0; k < access.index.size(); ++k) total += access.index[k].offset * layout(access).strides[k];
+  return total;
+}
+
+bool Plan::ends_in_padding(const Kernel& kernel, const Access& store) const {
+  const std::optional<size_t> axis = kernel.tiling.lane_axis, padded = layout(store).padded_axis;
+  return axis && padded && store.index[*padded] == Affine::along(*axis, kernel.extents.size()) &&
+         kernel.extents[*axis] == layout(store).shape[*padded];
+}
+
 bool Plan::gathers(const Kernel& kernel, const Access& load, size_t axis) const {
   const int64_t step = stride(load, axis);
   return (step != 0 && step != 1) || (load.pick && contains(kernel.terms[*load.pick].axes, axis));

@@ -26,6 +26,7 @@ struct Access {
   IndexMap index;
   std::optional<TermId> pick;       // a whole number, known only at run time,
   std::vector<int64_t> pick_steps;  // and how many times it is added to each index
+  std::optional<int> shift;         // in shared code: the argument that is added to its place
   bool operator==(const Access&) const = default;
 };
 
@@ -72,6 +73,8 @@ struct Kernel {
   // Of a kernel that only copies a buffer into another layout: the loop along which the source is contiguous.
   std::optional<size_t> source_axis;
 
+  std::vector<int64_t> call;  // if its code is shared: which of the plan's, and then the arguments
+
   size_t pattern_axis() const { return extents.size() - 1; }
   TermId add(Term term);  // or finds its equal
   AxisSet axes_of(const Access& access) const;
@@ -106,6 +109,7 @@ struct Plan {
   int64_t settle_limit = 1;
   std::vector<Buffer> buffers;
   std::vector<Kernel> kernels;  // in the order that they run
+  std::vector<Kernel> shared;
   std::map<Site, BufferId> sites;
   std::vector<BufferId> results;
   bool results_come_back = false;
@@ -113,6 +117,8 @@ struct Plan {
   std::map<LoopId, Settling> settlings;
   std::vector<double> tables;
   int64_t scratch_size = 0, tape_size = 0;
+  bool repetitive = false;  // there are so many kernels that they are best kept alike
+  double work = 0;  // a rough count of the cycles of a tile
   bool terse = false;  // there is so much code that compile time counts for more than unrolling
 
   int lanes() const { return target.lanes(precision); }
@@ -125,6 +131,9 @@ struct Plan {
   // How far the access moves in memory from one round of a loop to the next, picks aside.
   int64_t stride(const Access& access, size_t axis) const;
   int64_t pick_stride(const Access& access) const;
+  int64_t offset(const Access& access) const;  // of its first element
+  // Whether the last vector along the kernel's lanes may be stored whole.
+  bool ends_in_padding(const Kernel& kernel, const Access& store) const;
   // Whether the elements that a load takes along that loop lie apart.
   bool gathers(const Kernel& kernel, const Access& load, size_t axis) const;
   // A kernel that copies between two layouts of one array, each contiguous along the given axis.
@@ -136,7 +145,12 @@ Plan lower(const Job& job, Tile tile);
 void fuse(Plan& plan);
 void choose_lanes(Plan& plan);
 void allocate(Plan& plan);
+void share_kernels(Plan& plan);
 Module generate(const Plan& plan);
+
+// All that a kernel's code depends on, but for its tiling, its constants and where its arrays start.
+using Fingerprint = std::vector<int64_t>;
+Fingerprint fingerprint(const Plan& plan, const Kernel& kernel);
 
 // The fastest way found to run a kernel with its lanes along that loop.
 Tiling choose_tiling(const Plan& plan, const Kernel& kernel, std::optional<size_t> lane_axis);

@@ -63,7 +63,8 @@ Plan best_plan(const Job& job, Load load) {
   return cost(other) < cost(plan) ? std::move(other) : std::move(plan);
 }
 
-Schedule finish(const Plan& plan) {
+Schedule finish(Plan plan) {
+  share_kernels(plan);
   const auto layout = [&](BufferId buffer) { return plan.buffers[buffer].layout; };
   Schedule result = {generate(plan), plan.tile};
   for (const auto& [site, buffer] : plan.sites) result.sites[site] = layout(buffer);

@@ -13,6 +13,8 @@ namespace {
 
 // A core of the last ten years, per cycle.
 constexpr double arithmetic_rate = 2, load_rate = 2, issue_rate = 4, add_latency = 4;
+constexpr double load_friction = 0.05;  // what a load costs even where it should hide behind arithmetic
+constexpr double first_cache_bytes = 28 << 10, second_cache_rate = 24;
 constexpr int64_t widest_unroll = 16;
 
 class TileSearch {
@@ -53,6 +55,7 @@ class TileSearch {
   struct Work {
     AxisSet axes;
     double arithmetic = 0, loads = 0;
+ double bytes = 0, most_bytes = 0;  // of one load, and of its whole array
   };
 
   void count_work() {
@@ -70,8 +73,9 @@ class TileSearch {
       if (term.kind != Term::Kind::Load) {
         work_.push_back({term.axes, term.kind == Term::Kind::Apply ? static_cast<double>(cost_of(term.op)) : 1});
       } else {
-        work_.push_back(
-            {term.axes, 0, lane_axis_ && plan_.gathers(kernel_, term.access, *lane_axis_) ? 4.0 * plan_.lanes() : 1});
+        const bool gathers = lane_axis_ && plan_.gathers(kernel_, term.access, *lane_axis_);
+        const double element = bytes_of(plan_.precision);
+        work_.push_back({term.axes, 0, gathers ? 4.0 * plan_.lanes() : 1, lane_axis_ && contains(term.axes, *lane_axis_) ? element * plan_.lanes() : element, element * static_cast<double>(size_of(plan_.layout(term.access).shape))});
       }
     }
   }
@@ -101,11 +105,22 @@ class TileSearch {
     return points(block, ~kernel_.reduced) * static_cast<double>(kernel_.stores.size());
   }
 
+  // What a round waits for the second-level cache, if all that a block reads does not stay in the first.
+  double streaming_cycles(const Shape& block) const {
+    Shape panel = block;
+    for (const size_t axis : reduced_) panel[axis] = rounds_[axis];
+    double bytes = 0, panel_bytes = 0;
+    for (const Work& work : work_) {
+      bytes += work.bytes * points(block, work.axes);
+      panel_bytes += std::min(work.bytes * points(panel, work.axes), work.most_bytes);
+    }
+    return panel_bytes > first_cache_bytes ? bytes / second_cache_rate : 0;
+  }
+
   // For one block of results, from start to store.
   double block_cycles(const Shape& block, int64_t chains) const {
     const Work work = work_in(block);
-    const double round = std::max(
-        {work.arithmetic / arithmetic_rate, work.loads / load_rate, (work.arithmetic + work.loads + 2) / issue_rate});
+    const double round = std::max({work.arithmetic / arithmetic_rate, work.loads / load_rate, (work.arithmetic + work.loads + 2) / issue_rate, streaming_cycles(block)}) + work.loads * load_friction;
     if (reduced_.empty()) return round;
     const bool folds = lane_axis_ && contains(kernel_.reduced, *lane_axis_);
     const double rounds = points(rounds_, kernel_.reduced) / static_cast<double>(chains);
@@ -150,9 +165,10 @@ class TileSearch {
   }
 
   void unroll_for_reuse(Tiling& best) const {
-    // Code that runs a little faster is not worth much more time to compile.
-    const double patience = plan_.terse ? 200 : 6000;
-    const auto score = [&](const Tiling& tiling) { return cycles(tiling) * (1 + code_size(tiling) / patience); };
+    // A hundredth off the time of a whole tile is worth the time to compile this many instructions.
+    const double patience = plan_.terse ? 20 : 200;
+    const double price = plan_.work / plan_.rounds(kernel_) / (100 * patience);
+    const auto score = [&](const Tiling& tiling) { return cycles(tiling) + price * code_size(tiling); };
     double best_score = score(best);
     const Tiling plain = best;
     const auto consider = [&](Tiling tiling) {
