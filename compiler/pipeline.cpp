@@ -49,12 +49,14 @@ Computation specialise(const Context& context, const Query& query) {
 }
 
 // Drops the nodes that only guide differentiation.
-Computation plain(const Computation& computation, bool one_pattern) {
+Computation plain(Computation computation, bool one_pattern) {
+  const auto idle = [&](const Node& node) {
+    return node.is(Kind::Mark) || node.is(Op::Stop) || node.is(Op::Shift) || node.is(Op::Stated) ||
+           (one_pattern && node.is(Kind::Total));
+  };
+  if (!computation.graph.has_any(idle)) return computation;
   return rewrite(computation, [&](Graph&, NodeId old, const std::vector<Value>& operands) {
-    const Node& node = computation.graph.node(old);
-    const bool idle = node.kind == Kind::Mark || node.is(Op::Stop) || node.is(Op::Shift) || node.is(Op::Stated) ||
-                      (one_pattern && node.kind == Kind::Total);
-    return idle ? operands[0] : Value{};
+    return idle(computation.graph.node(old)) ? operands[0] : Value{};
   });
 }
 
@@ -103,8 +105,17 @@ std::set<Site> sites_read(const Network& network, const Query& query) {
 }
 
 Computation error_graph(const Context& context, const Query& query) {
+  Computation computation = specialise(context, query);
+  // Each pass copies the graph, so it runs only where it may find work.
+  const auto has = [&](auto... wanted) {
+    return computation.graph.has_any([&](const Node& node) { return (node.is(wanted) || ...); });
+  };
   // Stable forms are found with the error attached, to see log(sigmoid(z)) whole.
-  return expand_derivatives(bound_links(find_lookups(stabilise(specialise(context, query)))));
+  if (has(Op::Exp, Op::Log, Op::Log1p)) computation = stabilise(computation);
+  if (has(Kind::Iota)) computation = find_lookups(computation);
+  if (has(Kind::Link)) computation = bound_links(computation);
+  if (has(Kind::Derivative)) computation = expand_derivatives(computation);
+  return computation;
 }
 
 Computation gradient_graph(const Context& context, const Query& query) {
@@ -120,7 +131,7 @@ Computation gradient_graph(const Context& context, const Query& query) {
     roots.resize(query.values.size());
     for (const Value result : results) roots.push_back(result.id);
   }
-  return plain(computation, query.goal == Goal::Step);
+  return plain(std::move(computation), query.goal == Goal::Step);
 }
 
 Job job_for(const Context& context, const Query& query) {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cassert>
 #include <optional>
+#include <utility>
 
 #include "compiler/graph/range.hpp"
 #include "grammar/error.hpp"
@@ -76,14 +77,26 @@ std::optional<IndexMap> inverse(const Piece& piece, const Shape& shape) {
 
 }  // namespace
 
-Value Graph::add(Node node) {
-  const size_t hash = hash_of(node);
-  if (node.kind != Kind::Mark && node.kind != Kind::Link) {
-    for (auto [entry, end] = by_hash_.equal_range(hash); entry != end; ++entry) {
-      if (same(nodes_[entry->second], node)) return {this, entry->second};
-    }
-    by_hash_.emplace(hash, nodes_.size());
+void Graph::grow() {
+  for (const uint64_t entry : std::exchange(slots_, std::vector<uint64_t>(4 * slots_.size()))) {
+    size_t slot = entry >> 32;
+    while (entry != 0 && slots_[slot &= slots_.size() - 1] != 0) ++slot;
+    if (entry != 0) slots_[slot] = entry;
   }
+}
+
+Value Graph::add(Node node) {
+  if (node.kind != Kind::Mark && node.kind != Kind::Link) {
+    if (2 * nodes_.size() > slots_.size()) grow();
+    const uint64_t hash = hash_of(node) >> 32;
+    size_t slot = hash;
+    for (; slots_[slot &= slots_.size() - 1] != 0; ++slot) {
+      const NodeId id = static_cast<NodeId>(slots_[slot]) - 1;
+      if (slots_[slot] >> 32 == hash && same(nodes_[id], node)) return {this, id};
+    }
+    slots_[slot] = hash << 32 | (nodes_.size() + 1);
+  }
+  node.named = false;
   if (nodes_.size() >= node_limit) {
     fail("the model has more than {} operations after inlining and differentiation, which is the limit", node_limit);
   }
@@ -194,9 +207,9 @@ Value Graph::total(Value source) {
   return source->is(0.0) ? source : add({.kind = Kind::Total, .shape = source.shape(), .operands = {source.id}});
 }
 
-Value Graph::mark(Value source, std::string name) {
+Value Graph::mark(Value source, const std::string& name) {
   const Value marked = add({.kind = Kind::Mark, .shape = source.shape(), .operands = {source.id}});
-  names_.emplace(marked.id, std::move(name));
+  set_name(marked.id, name);
   return marked;
 }
 
@@ -236,12 +249,11 @@ Value Graph::copy(const Node& model, std::vector<Value> operands) {
 
 const std::string& Graph::name(NodeId id) const {
   static const std::string none;
-  const auto entry = names_.find(id);
-  return entry == names_.end() ? none : entry->second;
+  return nodes_[id].named ? names_.at(id) : none;
 }
 
 void Graph::set_name(NodeId id, const std::string& name) {
-  if (!name.empty()) names_.emplace(id, name);
+  if (!name.empty() && !std::exchange(nodes_[id].named, true)) names_[id] = name;
 }
 
 }  // namespace netc

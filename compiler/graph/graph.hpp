@@ -11,6 +11,7 @@
 // Every cycle passes through a Link, which has no operands and is fed afterwards. The scheduler makes it a loop.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <limits>
 #include <memory>
@@ -99,7 +100,9 @@ struct Node {
   // These follow from the rest.
   Rate rate = Rate::Constant;
   Range range;
+  bool named = false;
 
+  bool is(Kind other) const { return kind == other; }
   bool is(Op other) const { return kind == Kind::Map && op == other; }
   bool is(double other) const { return kind == Kind::Constant && number == other; }
   bool settles() const { return kind == Kind::Link && site.role >= Role::Guess; }
@@ -146,7 +149,7 @@ class Graph {
   Value lookup(Value source, IndexMap index, Value pick, uint32_t axis);  // it has the shape of `pick`
   Value scatter(Shape shape, Piece piece, Value pick, uint32_t axis);     // `pick` has the shape of the source
   Value total(Value source);
-  Value mark(Value source, std::string name);
+  Value mark(Value source, const std::string& name);
   // With `u` of shape L + U and `x` of shape L + X, where L has `leading` axes, it has the shape L + U + X.
   Value derivative(Value u, Value x, uint32_t leading);
 
@@ -156,16 +159,23 @@ class Graph {
   // A node like `model`, which may be of another graph, on these operands. It has no name, and a Link is not fed.
   Value copy(const Node& model, std::vector<Value> operands);
 
+  template <class Test>
+  bool has_any(Test test) const {
+    return std::ranges::any_of(nodes_, test);
+  }
+
   // The user's name for a node, or "". The first name given stays.
   const std::string& name(NodeId id) const;
   void set_name(NodeId id, const std::string& name);
 
  private:
   Value add(Node node);
+  void grow();
   Value reduce(Kind kind, Shape shape, Piece piece);
 
   std::deque<Node> nodes_;
-  std::unordered_multimap<size_t, NodeId> by_hash_;
+  // An open table of the nodes that may be merged: the upper half of each one's hash, then its id plus 1.
+  std::vector<uint64_t> slots_ = std::vector<uint64_t>(64);
   std::unordered_map<NodeId, std::string> names_;
 };
 

@@ -1,40 +1,47 @@
 // Walks along the edges of a graph, with loops rather than recursion.
 #include <algorithm>
+#include <queue>
 
 #include "compiler/graph/graph.hpp"
 
 namespace netc {
-namespace {
 
-std::vector<NodeId> walk_back(const Graph& graph, std::span<const NodeId> roots, NodeId floor, bool through_links) {
-  std::vector<NodeId> found;
-  // A walk over a small part of a large graph must not cost as much as the whole.
-  std::vector<bool> seen;
-  const auto last = static_cast<NodeId>(through_links || roots.empty() ? graph.size() : std::ranges::max(roots));
-  const auto reach = [&](NodeId id) {
-    if (id < floor) return;
-    if (last - id >= seen.size()) seen.resize(2 * size_t{last - id} + 1);
-    if (!seen[last - id]) found.push_back(id);
-    seen[last - id] = true;
-  };
-  std::ranges::for_each(roots, reach);
-  for (size_t next = 0; next < found.size();) {
-    const Node& node = graph.node(found[next++]);
-    std::ranges::for_each(node.operands, reach);
-    if (through_links) std::ranges::for_each(node.feeds, reach);
+// One sweep from the last node down, which is kind to the cache. Only a link's feeds can lie behind the sweep.
+std::vector<NodeId> ancestors(const Graph& graph, std::span<const NodeId> roots) {
+  std::vector<bool> reached(graph.size());
+  for (const NodeId root : roots) reached[root] = true;
+  std::vector<NodeId> open, found;
+  for (NodeId sweep = graph.size(); sweep-- > 0;) {
+    const auto reach = [&](NodeId id) {
+      if (id > sweep && !reached[id]) open.push_back(id);
+      reached[id] = true;
+    };
+    if (reached[sweep]) open.push_back(sweep);
+    while (!open.empty()) {
+      const Node& node = graph.node(open.back());
+      open.pop_back();
+      std::ranges::for_each(node.operands, reach);
+      std::ranges::for_each(node.feeds, reach);
+    }
   }
-  std::ranges::sort(found);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (reached[id]) found.push_back(id);
+  }
   return found;
 }
 
-}  // namespace
-
-std::vector<NodeId> ancestors(const Graph& graph, std::span<const NodeId> roots) {
-  return walk_back(graph, roots, 0, true);
-}
-
+// This costs only as much as it finds, as it is asked often about small parts of a large graph.
 std::vector<NodeId> ancestors_in_step(const Graph& graph, std::span<const NodeId> roots, NodeId floor) {
-  return walk_back(graph, roots, floor, false);
+  std::vector<NodeId> found;
+  for (std::priority_queue<NodeId> open(roots.begin(), roots.end()); !open.empty() && open.top() >= floor;) {
+    const NodeId id = open.top();
+    open.pop();
+    if (!found.empty() && found.back() == id) continue;
+    found.push_back(id);
+    for (const NodeId operand : graph.node(id).operands) open.push(operand);
+  }
+  std::ranges::reverse(found);
+  return found;
 }
 
 std::unordered_set<NodeId> descendants(const Graph& graph, std::span<const NodeId> nodes, std::vector<NodeId> origins,

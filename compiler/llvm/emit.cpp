@@ -67,7 +67,8 @@ class Emitter {
   llvm::BasicBlock* block(const char* name) { return llvm::BasicBlock::Create(ir_.getContext(), name, function_); }
 
   std::vector<llvm::Value*> regions() {
-    return {llvm::pointer_iterator(function_->arg_begin()), llvm::pointer_iterator(function_->arg_begin() + region_count)};
+    return {llvm::pointer_iterator(function_->arg_begin()),
+            llvm::pointer_iterator(function_->arg_begin() + region_count)};
   }
 
   void begin(const std::string& name, llvm::ArrayRef<llvm::Type*> more = {}) {
@@ -76,7 +77,8 @@ class Emitter {
     function_ = llvm::Function::Create(llvm::FunctionType::get(ir_.getVoidTy(), parameters, false),
                                        llvm::Function::ExternalLinkage, name, module_);
     function_->setDoesNotThrow();
-    for (unsigned region = 0; region < region_count; ++region) function_->addParamAttr(region, llvm::Attribute::NoAlias);
+    for (unsigned region = 0; region < region_count; ++region)
+      function_->addParamAttr(region, llvm::Attribute::NoAlias);
     ir_.SetInsertPoint(block("start"));
   }
 
@@ -120,8 +122,11 @@ class Emitter {
   llvm::Value* run_script(const std::vector<int64_t>& script, llvm::Value* step) {
     constexpr size_t most_written_out = 8;
     llvm::Constant* words = llvm::ConstantDataArray::get(ir_.getContext(), script);
-    auto* table = new llvm::GlobalVariable(module_, words->getType(), true, llvm::GlobalValue::PrivateLinkage, words, "script");
-    const auto skip = [&](llvm::Value* at, int64_t count) { return ir_.CreateConstGEP1_64(ir_.getInt64Ty(), at, count); };
+    auto* table =
+        new llvm::GlobalVariable(module_, words->getType(), true, llvm::GlobalValue::PrivateLinkage, words, "script");
+    const auto skip = [&](llvm::Value* at, int64_t count) {
+      return ir_.CreateConstGEP1_64(ir_.getInt64Ty(), at, count);
+    };
     const auto call = [&](int64_t routine, llvm::Value* at) {
       std::vector<llvm::Value*> arguments = regions();
       arguments.insert(arguments.end(), {skip(at, 1), step});
@@ -259,7 +264,9 @@ class Emitter {
       case Code::While: return loops_.back().going_on = ir_.CreateOrReduce(x[0]);
       case Code::End: return close_loop(x);
       case Code::Call: return run_script(instruction.script, x.empty() ? ir_.getInt64(0) : x[0]);
-      case Code::Argument: return ir_.CreateLoad(ir_.getInt64Ty(), ir_.CreateConstGEP1_64(ir_.getInt64Ty(), function_->getArg(region_count), count));
+      case Code::Argument:
+        return ir_.CreateLoad(ir_.getInt64Ty(),
+                              ir_.CreateConstGEP1_64(ir_.getInt64Ty(), function_->getArg(region_count), count));
       case Code::Step: return function_->getArg(region_count + 1);
       case Code::Row: return ir_.CreateZExt(ir_.CreateLoad(ir_.getInt32Ty(), pointer(address)), ir_.getInt64Ty());
       case Code::FirstLane: return ir_.CreateFPToSI(ir_.CreateExtractElement(x[0], uint64_t{0}), ir_.getInt64Ty());

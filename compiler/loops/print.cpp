@@ -5,12 +5,13 @@ namespace netc {
 namespace {
 
 constexpr std::array code_names = {
-    "#",           "loop",       "carry",     "while",    "end", "call", "argument", "step",       "row",        "first_lane", "real",
-    "whole",       "lane_index", "counter",   "load",     "broadcast", "gather",     "store",      "prefetch",
-    "shuffle",     "add",        "sub",       "mul",      "div",       "fma",        "neg",        "abs",
-    "sqrt",        "floor",      "greater",   "lesser",   "less",      "less_equal", "equal",      "not_equal",
-    "select",      "and",        "or",        "xor",      "add_whole", "sub_whole",  "mul_whole",  "shift_left",
-    "shift_right", "bits_of",    "from_bits", "to_whole", "to_real",   "libm"};
+    "#",          "loop",        "carry",      "while",     "end",        "call",       "argument",
+    "step",       "row",         "first_lane", "real",      "whole",      "lane_index", "counter",
+    "load",       "broadcast",   "gather",     "store",     "prefetch",   "shuffle",    "add",
+    "sub",        "mul",         "div",        "fma",       "neg",        "abs",        "sqrt",
+    "floor",      "greater",     "lesser",     "less",      "less_equal", "equal",      "not_equal",
+    "select",     "and",         "or",         "xor",       "add_whole",  "sub_whole",  "mul_whole",
+    "shift_left", "shift_right", "bits_of",    "from_bits", "to_whole",   "to_real",    "libm"};
 static_assert(code_names.size() == static_cast<size_t>(Code::Libm) + 1);
 
 constexpr std::array region_names = {"parameters", "gradient", "state", "scratch", "tape", "data", "rows", "tables"};
@@ -31,7 +32,8 @@ std::string to_string(const Module& module, const Routine& routine) {
       continue;
     }
     for (auto call = line.script.begin(); call != line.script.end(); call += 1 + module.shared[*call].arguments) {
-      text += fmt::format("{:{}}call shared.{}({})\n", "", 2 * depth, *call, fmt::join(call + 1, call + 1 + module.shared[*call].arguments, ", "));
+      text += fmt::format("{:{}}call shared.{}({})\n", "", 2 * depth, *call,
+                          fmt::join(call + 1, call + 1 + module.shared[*call].arguments, ", "));
     }
     if (line.code == Code::Call) continue;
     depth -= line.code == Code::End;
@@ -49,7 +51,9 @@ std::string to_string(const Module& module, const Routine& routine) {
       text += "]";
     }
     if (!line.lanes.empty()) text += fmt::format(" [{}]", fmt::join(line.lanes, " "));
-    text += line.code == Code::Argument ? fmt::format(" {}\n", line.count) : line.count > 0 ? fmt::format(" x{}\n", line.count) : "\n";
+    text += line.code == Code::Argument ? fmt::format(" {}\n", line.count)
+            : line.count > 0            ? fmt::format(" x{}\n", line.count)
+                                        : "\n";
   }
   return text;
 }
@@ -62,7 +66,8 @@ std::string to_string(const Module& module) {
     if (!entry.routines.empty()) text += entry.name + ":\n";
     for (const Routine& routine : entry.routines) text += to_string(module, routine);
   }
-  for (size_t k = 0; k < module.shared.size(); ++k) text += fmt::format("shared.{}:\n{}", k, to_string(module, module.shared[k]));
+  for (size_t k = 0; k < module.shared.size(); ++k)
+    text += fmt::format("shared.{}:\n{}", k, to_string(module, module.shared[k]));
   return text;
 }
 

@@ -14,15 +14,12 @@ class Fusion {
   void run() {
     for (Kernel& kernel : std::exchange(plan_.kernels, {})) {
       const auto [latest, first] = latest_.try_emplace(key_of(kernel));
-      if (!first && worth_joining(plan_.kernels[latest->second], kernel) && may_join(latest->second, kernel)) {
-        join(plan_.kernels[latest->second], kernel);
-      } else {
-        latest->second = plan_.kernels.size();
-        plan_.kernels.push_back(kernel);
-      }
-      const int64_t at = latest->second;
+      const bool joins =
+          !first && worth_joining(plan_.kernels[latest->second], kernel) && may_join(latest->second, kernel);
+      const int64_t at = latest->second = joins ? latest->second : std::ssize(plan_.kernels);
       kernel.for_each_load([&](const Access& load) { last_read(load) = std::max(last_read(load), at); });
       for (const Store& store : kernel.stores) last_write(store.access) = at;
+      joins ? join(plan_.kernels[at], kernel) : plan_.kernels.push_back(std::move(kernel));
     }
     drop_unread_stores();
   }
@@ -58,7 +55,9 @@ class Fusion {
       for (const Store& store : group.stores) follows |= store.access.buffer == load.buffer;
     });
     // Chains of scalar formulas would come in endless combinations, of which no two could share their code.
-    if (plan_.repetitive && kernel.extents.size() == 1) return shares_load && kernel.terms.size() <= 3 && group.stores.size() < most_results_reduced && group.terms.size() <= 3 * group.stores.size();
+    if (plan_.repetitive && kernel.extents.size() == 1)
+      return shares_load && kernel.terms.size() <= 3 && group.stores.size() < most_results_reduced &&
+             group.terms.size() <= 3 * group.stores.size();
     return shares_load || follows || kernel.extents.size() == 1;
   }
 

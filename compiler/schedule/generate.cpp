@@ -52,7 +52,8 @@ Kernels write_calls(Builder& builder, Kernels kernels, Stretch time) {
   Instruction calls = {.code = Code::Call};
   if (time.counter) calls.operands = {*time.counter};
   const auto place = [](const Kernel& kernel) { return std::pair(kernel.phase, kernel.loop); };
-  for (const auto here = place(kernels[0]); !kernels.empty() && place(kernels[0]) == here && !kernels[0].call.empty(); kernels = kernels.subspan(1)) {
+  for (const auto here = place(kernels[0]); !kernels.empty() && place(kernels[0]) == here && !kernels[0].call.empty();
+       kernels = kernels.subspan(1)) {
     calls.script.insert(calls.script.end(), kernels[0].call.begin(), kernels[0].call.end());
   }
   builder.add(std::move(calls));
@@ -61,7 +62,8 @@ Kernels write_calls(Builder& builder, Kernels kernels, Stretch time) {
 
 Stretch time_in(const Plan& plan, LoopId loop, Register step) {
   const int64_t width = plan.tile.width();
-  return plan.loops[loop].kind == Loop::Kind::Forwards ? Stretch{step, width} : Stretch{step, -width, plan.tile.patterns - width};
+  return plan.loops[loop].kind == Loop::Kind::Forwards ? Stretch{step, width}
+                                                       : Stretch{step, -width, plan.tile.patterns - width};
 }
 
 Routine shared_routine(const Plan& plan, const Kernel& kernel) {
@@ -96,7 +98,8 @@ Kernels write_next(Builder& builder, const Plan& plan, Kernels kernels, LoopId o
   } else if (plan.tile.steps == 1) {
     write_round();
   } else {
-    builder.add({.code = Code::Comment, .comment = kind == Loop::Kind::Forwards ? "forwards in time" : "backwards in time"});
+    builder.add(
+        {.code = Code::Comment, .comment = kind == Loop::Kind::Forwards ? "forwards in time" : "backwards in time"});
     builder.loop(plan.tile.steps, {}, [&](Register step, Vectors none) {
       time = time_in(plan, id, step);
       write_round();

@@ -15,7 +15,7 @@ class LaneChoice {
   void run() {
     for (Kernel& kernel : std::exchange(plan_.kernels, {})) {
       if (!kernel.source_axis) {
-        Option best = cheapest(kernel);
+        Option best = cheapest(std::move(kernel));
         for (auto& [buffer, transposition] : best.transpositions) {
           made_.insert(buffer);
           plan_.kernels.push_back(std::move(transposition));
@@ -24,7 +24,7 @@ class LaneChoice {
       }
       plan_.kernels.push_back(std::move(kernel));
     }
-    std::ranges::stable_sort(plan_.kernels, {}, &Kernel::phase);
+    std::ranges::stable_partition(plan_.kernels, [](const Kernel& kernel) { return kernel.phase == Phase::Prepare; });
   }
 
  private:
@@ -46,11 +46,12 @@ class LaneChoice {
     return possible;
   }
 
-  Option cheapest(const Kernel& kernel) {
+  Option cheapest(Kernel kernel) {
     const size_t patterns = kernel.pattern_axis();
     if (plan_.tile.lanes == LanesAre::Patterns && !contains(kernel.reduced, patterns) && possible(kernel, patterns)) {
-      return with_lanes(kernel, patterns);
+      return with_lanes(std::move(kernel), patterns);
     }
+    if (patterns == 0 && possible(kernel, 0)) return with_lanes(std::move(kernel), 0);
     Option best = {kernel};
     best.kernel.tiling = tiling_for(kernel, std::nullopt);
     best.cycles = best.kernel.tiling.cycles;
@@ -67,8 +68,8 @@ class LaneChoice {
     return entry->second;
   }
 
-  Option with_lanes(const Kernel& kernel, size_t axis) {
-    Option option = {kernel};
+  Option with_lanes(Kernel kernel, size_t axis) {
+    Option option = {std::move(kernel)};
     for (Term& term : option.kernel.terms) {
       if (term.kind == Term::Kind::Load) transpose_if_better(option, term, axis);
     }

@@ -45,9 +45,11 @@ class Lowering {
     for (const auto& [id, to, phase] : copies_)
       add_kernel({phase, last(), patterns(graph_.node(id).rate)}, whole(graph_, id), to);
     // Work is done as soon as its operands are there, while they are in the cache.
-    std::ranges::stable_sort(kernels_, {},
-                             [](const auto& kernel) { return std::pair(kernel.second.phase, kernel.first); });
-    for (auto& [position, kernel] : kernels_) plan_.kernels.push_back(std::move(kernel));
+    std::vector<std::tuple<Phase, Position, size_t>> turns;
+    for (const auto& [position, kernel] : kernels_) turns.emplace_back(kernel.phase, position, turns.size());
+    std::ranges::sort(turns);
+    plan_.kernels.reserve(turns.size());
+    for (const auto& [phase, position, k] : turns) plan_.kernels.push_back(std::move(kernels_[k].second));
     return std::move(plan_);
   }
 
@@ -273,7 +275,7 @@ class Lowering {
   std::map<NodeId, BufferId> written_;  // by link through time
   std::map<std::pair<Region, int64_t>, BufferId> site_at_;
   std::vector<std::tuple<NodeId, BufferId, Phase>> copies_;  // of results that cannot be computed in place
-  std::vector<std::pair<Position, Kernel>> kernels_;
+  std::deque<std::pair<Position, Kernel>> kernels_;
 };
 
 }  // namespace

@@ -114,7 +114,12 @@ class Nesting {
 Order::Order(const Computation& computation) : positions(computation.graph.size()), owners(1) {
   const Graph& graph = computation.graph;
   const Nodes all = ancestors(graph, computation.roots);
-  Nesting(graph, *this).arrange(all, 0);
+  if (graph.has_any([](const Node& node) { return node.is(Kind::Link); })) {
+    Nesting(graph, *this).arrange(all, 0);
+  } else {
+    for (const NodeId id : nodes = all) positions[id] = id + 1;
+    owners.resize(graph.size() + 1);
+  }
   owners.push_back(0);
 
   Nodes later;

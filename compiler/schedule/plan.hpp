@@ -118,8 +118,8 @@ struct Plan {
   std::vector<double> tables;
   int64_t scratch_size = 0, tape_size = 0;
   bool repetitive = false;  // there are so many kernels that they are best kept alike
-  double work = 0;  // a rough count of the cycles of a tile
-  bool terse = false;  // there is so much code that compile time counts for more than unrolling
+  double work = 0;          // a rough count of the cycles of a tile
+  bool terse = false;       // there is so much code that compile time counts for more than unrolling
 
   int lanes() const { return target.lanes(precision); }
   // One pattern is the whole batch, so nothing is gained by doing work before or after it.

@@ -1,5 +1,7 @@
 #include "compiler/schedule/schedule.hpp"
 
+#include <bit>
+
 #include "compiler/schedule/plan.hpp"
 
 namespace netc {
@@ -13,15 +15,6 @@ Plan make_plan(const Job& job, Tile tile) {
   return plan;
 }
 
-double cycles_of(const Plan& plan) {
-  double cycles = 0;
-  for (const Kernel& kernel : plan.kernels) {
-    if (kernel.phase == Phase::Tile || kernel.phase == Phase::Back)
-      cycles += kernel.tiling.cycles * plan.rounds(kernel);
-  }
-  return cycles;
-}
-
 // The size of equal pieces that cover `count`: at most `most`, and a multiple of `unit`.
 int64_t even_piece(int64_t count, int64_t most, int64_t unit = 1) {
   return round_up(divide_up(count, divide_up(count, most)), unit);
@@ -33,34 +26,6 @@ Tile even_tile(LanesAre lanes, Load load, int64_t widest, int64_t most, int64_t 
   if (!load.steps) return {lanes, width, width >= load.width};
   const int64_t steps = even_piece(*load.steps, std::max<int64_t>(most / width, 1));
   return {lanes, width * steps, false, steps};
-}
-
-// A tile should go forward and back within the second-level cache. But each tile reads all the weights, so where
-// these do not fit there themselves, tiles are made large instead.
-Plan plan_across_patterns(const Job& job, Load load) {
-  constexpr int64_t cache_bytes = 640 << 10;
-  const int lanes = job.target.lanes(job.precision);
-  int64_t weight_bytes = 0;
-  for (const auto& [site, layout] : job.sites) weight_bytes += layout.size * bytes_of(job.precision);
-  for (int64_t most = weight_bytes > cache_bytes || load.steps ? 128 : 64;; most /= 2) {
-    const int64_t widest = load.steps ? std::min<int64_t>(most, 4 * lanes) : most;
-    Plan plan = make_plan(job, even_tile(LanesAre::Patterns, load, widest, most, lanes));
-    const int64_t bytes = (plan.scratch_size + plan.tape_size) * bytes_of(job.precision);
-    if (most == lanes || bytes <= std::max(cache_bytes, 2 * weight_bytes)) return plan;
-  }
-}
-
-Plan best_plan(const Job& job, Load load) {
-  constexpr int64_t most_across_units = 12, most_with_steps = 64;
-  const auto across_units = [&] {
-    return make_plan(job, even_tile(LanesAre::Units, load, most_across_units, most_with_steps, 1));
-  };
-  if (load.width == 1) return across_units();
-  Plan plan = plan_across_patterns(job, load);
-  if (4 * load.width > 3 * round_up(load.width, plan.tile.width())) return plan;
-  const auto cost = [&](const Plan& one) { return cycles_of(one) * static_cast<double>(one.tile.needed_for(load)); };
-  Plan other = across_units();
-  return cost(other) < cost(plan) ? std::move(other) : std::move(plan);
 }
 
 Schedule finish(Plan plan) {
@@ -77,13 +42,60 @@ Schedule finish(Plan plan) {
   }
   result.scratch_size = plan.scratch_size;
   result.tape_size = plan.tape_size;
-  result.cycles = cycles_of(plan);
   return result;
 }
 
 }  // namespace
 
 Schedule schedule(const Job& job, Tile tile) { return finish(make_plan(job, tile)); }
-Schedule schedule(const Job& job, Load load) { return finish(best_plan(job, load)); }
+
+Scheduler::Scheduler(const Job& job) : job_(job) {}
+Scheduler::~Scheduler() = default;
+
+Plan& Scheduler::plan(Tile tile) {
+  const auto known = std::ranges::find(plans_, tile, [](const auto& plan) { return plan->tile; });
+  return known != plans_.end() ? **known : *plans_.emplace_back(std::make_unique<Plan>(make_plan(job_, tile)));
+}
+
+// A tile should go forward and back within the second-level cache. But each tile reads all the weights, so where
+// these do not fit there themselves, tiles are made large instead.
+Tile Scheduler::across_patterns(Load load) {
+  constexpr int64_t cache_bytes = 640 << 10;
+  const int lanes = job_.target.lanes(job_.precision), element = bytes_of(job_.precision);
+  int64_t weight_bytes = 0;
+  for (const auto& [site, layout] : job_.sites) weight_bytes += layout.size * element;
+  const auto tile_of = [&](int64_t most) {
+    return even_tile(LanesAre::Patterns, load, load.steps ? std::min<int64_t>(most, 4 * lanes) : most, most, lanes);
+  };
+  const Tile ample = tile_of(weight_bytes > cache_bytes || load.steps ? 128 : 64);
+  const Plan& first = plan(ample);
+  const int64_t fitting = std::max(cache_bytes, 2 * weight_bytes) /
+                          divide_up((first.scratch_size + first.tape_size + 1) * element, ample.patterns);
+  // Thousands of small kernels need several vectors each more than they need the cache.
+  if (fitting >= ample.patterns || first.repetitive) return ample;
+  return tile_of(std::max<int64_t>(std::bit_floor(static_cast<uint64_t>(fitting)), lanes));
+}
+
+Tile Scheduler::tile(Load load) {
+  constexpr int64_t most_across_units = 12, most_with_steps = 64;
+  const Tile units = even_tile(LanesAre::Units, load, most_across_units, most_with_steps, 1);
+  if (load.width == 1) return units;
+  const Tile patterns = across_patterns(load);
+  if (4 * load.width > 3 * round_up(load.width, patterns.width())) return patterns;
+  return cycles(units, load) < cycles(patterns, load) ? units : patterns;
+}
+
+double Scheduler::cycles(Tile tile, Load load) {
+  const Plan& planned = plan(tile);
+  double cycles = 0;
+  for (const Kernel& kernel : planned.kernels) {
+    if (kernel.phase == Phase::Tile || kernel.phase == Phase::Back)
+      cycles += kernel.tiling.cycles * planned.rounds(kernel);
+  }
+  return cycles * static_cast<double>(tile.needed_for(load));
+}
+
+double Scheduler::cycles(Load load) { return cycles(tile(load), load); }
+Schedule Scheduler::schedule(Load load) && { return finish(std::move(plan(tile(load)))); }
 
 }  // namespace netc

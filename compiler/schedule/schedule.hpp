@@ -28,6 +28,7 @@ struct Tile {
   bool whole_batch = false;  // a Total is then written once, rather than cleared and added to
   int64_t steps = 1;         // its patterns are this many time steps, one after the other, of some sequences
 
+  bool operator==(const Tile&) const = default;
   int64_t width() const { return patterns / steps; }
   int64_t needed_for(Load load) const {
     return divide_up(load.width, width()) * divide_up(load.steps.value_or(1), steps);
@@ -76,12 +77,31 @@ struct Schedule {
   std::vector<State> states;
   std::vector<Settling> settlings;
   int64_t scratch_size = 0, tape_size = 0;  // the second for each tile
-  double cycles = 0;                        // an estimate, for one tile
 };
+
+struct Plan;
 
 Schedule schedule(const Job& job, Tile tile);
 
-// With the best tile for that load.
-Schedule schedule(const Job& job, Load load);
+// Finds the best tile for a load. It plans for each tile once, however many loads it is asked about.
+class Scheduler {
+ public:
+  explicit Scheduler(const Job& job);
+  ~Scheduler();
+
+  Tile tile(Load load);
+  double cycles(Load load);  // an estimate, for the whole load
+  Schedule schedule(Load load) &&;
+
+ private:
+  Plan& plan(Tile tile);
+  Tile across_patterns(Load load);
+  double cycles(Tile tile, Load load);
+
+  const Job& job_;
+  std::vector<std::unique_ptr<Plan>> plans_;
+};
+
+inline Schedule schedule(const Job& job, Load load) { return Scheduler(job).schedule(load); }
 
 }  // namespace netc

@@ -17,8 +17,10 @@ class Sharing {
   Kernel run() && {
     for (TermId id = 0; id < shared_.terms.size(); ++id) {
       Term& term = shared_.terms[id];
-      if (term.kind == Term::Kind::Number) share_number(id);
-      else if (term.kind == Term::Kind::Load) share_place(term.access, [&](const Kernel& kernel) -> auto& { return kernel.terms[id].access; });
+      if (term.kind == Term::Kind::Number)
+        share_number(id);
+      else if (term.kind == Term::Kind::Load)
+        share_place(term.access, [&](const Kernel& kernel) -> auto& { return kernel.terms[id].access; });
     }
     for (size_t k = 0; k < shared_.stores.size(); ++k) {
       share_place(shared_.stores[k].access, [&](const Kernel& kernel) -> auto& { return kernel.stores[k].access; });
@@ -51,7 +53,9 @@ class Sharing {
     Column shifts(alike_.size());
     std::iota(shifts.begin(), shifts.end(), 0);
     shared_.terms[id] = {.kind = Term::Kind::Load,
-                         .access = {.buffer = plan_.add({"constants", layout}), .index = {Affine::fixed(0, shared_.extents.size())}, .shift = argument_for(std::move(shifts))}};
+                         .access = {.buffer = plan_.add({"constants", layout}),
+                                    .index = {Affine::fixed(0, shared_.extents.size())},
+                                    .shift = argument_for(std::move(shifts))}};
   }
 
   Plan& plan_;
@@ -63,14 +67,18 @@ class Sharing {
 }  // namespace
 
 Fingerprint fingerprint(const Plan& plan, const Kernel& kernel) {
-  Fingerprint print = kernel.extents;
+  Fingerprint print;
+  print.reserve(12 * (kernel.terms.size() + kernel.stores.size() + 1));
+  print.assign(kernel.extents.begin(), kernel.extents.end());
   const auto add = [&](auto... numbers) { (print.push_back(static_cast<int64_t>(numbers)), ...); };
   const auto add_access = [&](const Access& access) {
     const Buffer& buffer = plan.buffers[access.buffer];
-    add(buffer.layout.region, buffer.per_pattern ? buffer.layout.strides.back() : 0, access.pick.value_or(-1), plan.pick_stride(access));
+    add(buffer.layout.region, buffer.per_pattern ? buffer.layout.strides.back() : 0, access.pick.value_or(-1),
+        plan.pick_stride(access));
     for (size_t axis = 0; axis < kernel.extents.size(); ++axis) add(plan.stride(access, axis));
   };
-  add(0, kernel.reduced, kernel.source_axis.value_or(-1), kernel.loop != 0, plan.loops[plan.loops[kernel.loop].in_time].kind, kernel.terms.size());
+  add(0, kernel.reduced, kernel.source_axis.value_or(-1), kernel.loop != 0,
+      plan.loops[plan.loops[kernel.loop].in_time].kind, kernel.terms.size());
   for (const Term& term : kernel.terms) {
     add(term.kind, term.op, term.axes, term.index.offset);
     print.insert(print.end(), term.operands.begin(), term.operands.end());

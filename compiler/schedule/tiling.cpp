@@ -55,7 +55,7 @@ class TileSearch {
   struct Work {
     AxisSet axes;
     double arithmetic = 0, loads = 0;
- double bytes = 0, most_bytes = 0;  // of one load, and of its whole array
+    double bytes = 0, most_bytes = 0;  // of one load, and of its whole array
   };
 
   void count_work() {
@@ -75,7 +75,9 @@ class TileSearch {
       } else {
         const bool gathers = lane_axis_ && plan_.gathers(kernel_, term.access, *lane_axis_);
         const double element = bytes_of(plan_.precision);
-        work_.push_back({term.axes, 0, gathers ? 4.0 * plan_.lanes() : 1, lane_axis_ && contains(term.axes, *lane_axis_) ? element * plan_.lanes() : element, element * static_cast<double>(size_of(plan_.layout(term.access).shape))});
+        work_.push_back({term.axes, 0, gathers ? 4.0 * plan_.lanes() : 1,
+                         lane_axis_ && contains(term.axes, *lane_axis_) ? element * plan_.lanes() : element,
+                         element * static_cast<double>(size_of(plan_.layout(term.access).shape))});
       }
     }
   }
@@ -120,7 +122,9 @@ class TileSearch {
   // For one block of results, from start to store.
   double block_cycles(const Shape& block, int64_t chains) const {
     const Work work = work_in(block);
-    const double round = std::max({work.arithmetic / arithmetic_rate, work.loads / load_rate, (work.arithmetic + work.loads + 2) / issue_rate, streaming_cycles(block)}) + work.loads * load_friction;
+    const double round = std::max({work.arithmetic / arithmetic_rate, work.loads / load_rate,
+                                   (work.arithmetic + work.loads + 2) / issue_rate, streaming_cycles(block)}) +
+                         work.loads * load_friction;
     if (reduced_.empty()) return round;
     const bool folds = lane_axis_ && contains(kernel_.reduced, *lane_axis_);
     const double rounds = points(rounds_, kernel_.reduced) / static_cast<double>(chains);

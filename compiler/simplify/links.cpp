@@ -7,13 +7,12 @@
 namespace netc {
 
 // Assumes that all are finite, and takes that back for those whose feeds then are not.
-Computation bound_links(Computation computation) {
+Computation bound_links(const Computation& computation) {
   const Graph& from = computation.graph;
   std::vector<NodeId> roots = computation.roots;
   const size_t results = roots.size();
   const std::vector<NodeId> nodes = ancestors(from, roots);
   std::ranges::copy_if(nodes, std::back_inserter(roots), [&](NodeId id) { return from.node(id).kind == Kind::Link; });
-  if (roots.size() == results) return computation;
 
   for (std::unordered_set<NodeId> unbounded;;) {
     Computation bounded = rewrite(from, roots, [&](Graph& to, NodeId old, const std::vector<Value>&) {

@@ -13,7 +13,7 @@ Computation stabilise(const Computation& computation);
 Computation find_lookups(const Computation& computation);
 
 // Finds the links that are always finite, so that products with them need no guard.
-Computation bound_links(Computation computation);
+Computation bound_links(const Computation& computation);
 
 // Gives each link that settles its second feed.
 void add_stopping_rules(Computation& computation, double tolerance);

@@ -44,8 +44,8 @@ std::string Model::show(const Settings& settings, Stage stage) const {
     for (const Network::Named& value : network_.values) roots.push_back(value.node);
     return to_string(rewrite(network_.graph, roots));
   }
-  if (stage == Stage::Error) return to_string(error_graph(context, query));
-  if (stage == Stage::Gradient) return to_string(gradient_graph(context, query));
+  if (stage == Stage::Error) return to_string(rewrite(error_graph(context, query)));
+  if (stage == Stage::Gradient) return to_string(rewrite(gradient_graph(context, query)));
 
   constexpr int64_t many_patterns = 1 << 20;
   if (settings.batch == 1 && settings.mode == Mode::Reverse && !network_.recurrent && !network_.settles)

@@ -53,25 +53,20 @@ Load load_of(const Dataset& data, int64_t items, int64_t window) {
 }
 
 SharedProgram share_out(const Job& job, Load batch, int threads) {
-  const auto for_shares = [&](int64_t wanted) {
-    const int64_t each = divide_up(batch.width, std::min(wanted, ParameterLayout::most_shares));
-    return SharedProgram{static_cast<int>(divide_up(batch.width, each)), schedule(job, {each, batch.steps})};
-  };
-  if (threads > 0) return for_shares(threads);
-
-  // In cycles. Each thread's results cross to another core, and the new weights cross back.
-  constexpr double meeting = 6000, crossing_per_vector = 16;
-  const int lanes = job.target.lanes(job.precision);
-  double overhead = meeting;
-  for (const auto& [root, place] : job.results)
-    overhead += crossing_per_vector * static_cast<double>(place.size) / lanes;
-
-  SharedProgram alone = for_shares(1);
-  const double work = alone.schedule.cycles * static_cast<double>(alone.schedule.tile.needed_for(batch));
-  const int64_t worthwhile =
-      std::min<int64_t>({static_cast<int64_t>(work / (2 * overhead)), usable_cores(),
-                         batch.width / (alone.schedule.tile.lanes == LanesAre::Patterns ? lanes : 1)});
-  return worthwhile > 1 ? for_shares(worthwhile) : std::move(alone);
+  Scheduler scheduler(job);
+  if (threads == 0) {
+    // In cycles. Each thread's results cross to another core, and the new weights cross back.
+    constexpr double meeting = 6000, crossing_per_vector = 16;
+    const int lanes = job.target.lanes(job.precision);
+    double overhead = meeting;
+    for (const auto& [root, place] : job.results)
+      overhead += crossing_per_vector * static_cast<double>(place.size) / lanes;
+    const int64_t most = std::min<int64_t>(
+        usable_cores(), batch.width / (scheduler.tile(batch).lanes == LanesAre::Patterns ? lanes : 1));
+    threads = std::max<int>(std::min(scheduler.cycles(batch) / (2 * overhead), static_cast<double>(most)), 1);
+  }
+  const int64_t each = divide_up(batch.width, std::min<int64_t>(threads, ParameterLayout::most_shares));
+  return {static_cast<int>(divide_up(batch.width, each)), std::move(scheduler).schedule({each, batch.steps})};
 }
 
 }  // namespace netc
