@@ -96,8 +96,8 @@ std::string Diagnostic::show(std::string_view severity, const Remark& main, std:
                      count_characters(before.text()) + 1, severity, main.text, number, excerpt.text(), margin, marks);
 }
 
-std::string Diagnostic::render() const {
-  std::string text = show("error", fault_, labels_);
+std::string Diagnostic::render(std::string_view severity) const {
+  std::string text = show(severity, fault_, labels_);
   if (!hint_.empty()) text += "\n  hint: " + hint_;
   for (const Remark& note : notes_) text += "\n" + show("note", note, {});
   return text;
@@ -118,7 +118,7 @@ void Faults::raise() const {
 
 std::string Faults::render() const {
   std::vector<std::string> texts(faults_.size());
-  std::ranges::transform(faults_, texts.begin(), &Diagnostic::render);
+  std::ranges::transform(faults_, texts.begin(), [](const Diagnostic& fault) { return fault.render(); });
   return fmt::format("{}", fmt::join(texts, "\n"));
 }
 

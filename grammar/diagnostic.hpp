@@ -32,7 +32,7 @@ class Diagnostic {
   Span span() const { return fault_.span; }
   const std::string& message() const { return fault_.text; }
   const std::string& hint() const { return hint_; }
-  std::string render() const;
+  std::string render(std::string_view severity = "error") const;
 
  private:
   struct Remark {

@@ -49,6 +49,8 @@ class Builder {
   Frame frame{network.graph};
   uint32_t noise_streams = 0;
   std::unordered_set<NodeId> class_values;
+  std::vector<NodeId> folded_away;                   // operands that were written, but that their results do not read
+  std::vector<std::pair<NodeId, Span>> derivatives;  // each `deriv`, once for each call of what holds it
 
  private:
   std::unordered_map<NodeId, Value> previous_;

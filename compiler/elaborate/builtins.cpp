@@ -137,7 +137,8 @@ Item deriv(Call call) {
     throw Diagnostic(x.span, "inside a node, `deriv` is taken by a parameter or a local value")
         .hint(fmt::format("pass {} as an argument", code(x.span)));
   }
-  if (!is_computed_from(u.value, x.value)) {
+  // Folding leaves no trace of where an operand stood, so any that has gone may have been part of `u`.
+  if (!is_computed_from(u.value, x.value) && !is_computed_from(call.builder.folded_away, x.value)) {
     throw Diagnostic(x.span, "{} is not computed from {}", code(u.span), code(x.span))
         .hint("only paths through that name count, not those through what it was made from");
   }
@@ -148,7 +149,9 @@ Item deriv(Call call) {
   if (call.builder.dependence(u.value).nested_derivatives >= limits::nested_derivatives) {
     throw Diagnostic(call.expr.token, "`deriv` is nested deeper than the limit of {}", limits::nested_derivatives);
   }
-  return derivative(call.frame, u, x);
+  const Item result = derivative(call.frame, u, x);
+  call.builder.derivatives.emplace_back(result.value.id, call.expr.span);
+  return result;
 }
 
 // Time
@@ -224,8 +227,8 @@ Item derivative(const Frame& frame, const Item& u, const Item& x) {
   return {.value = frame.graph().derivative(frame.filled(u).value, x.value, frame.rank()), .depth = frame.rank()};
 }
 
-bool is_computed_from(Value u, Value x) {
-  const std::vector<NodeId> found = ancestors_in_step(*u.graph, {&u.id, 1}, x.id);
+bool is_computed_from(std::span<const NodeId> any, Value x) {
+  const std::vector<NodeId> found = ancestors_in_step(*x.graph, any, x.id);
   return !found.empty() && found.front() == x.id;
 }
 

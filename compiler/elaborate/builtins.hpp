@@ -24,6 +24,7 @@ const std::vector<Builtin>& builtins();
 
 // ∂u/∂x, separately at each point of the frame. `x` is a Mark with all of the frame's axes.
 Item derivative(const Frame& frame, const Item& u, const Item& x);
-bool is_computed_from(Value u, Value x);
+bool is_computed_from(std::span<const NodeId> any, Value x);
+inline bool is_computed_from(Value u, Value x) { return is_computed_from({&u.id, 1}, x); }
 
 }  // namespace netc

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <utility>
 
+#include "compiler/derive/derive.hpp"
 #include "compiler/elaborate/builtins.hpp"
 #include "compiler/elaborate/elaborator.hpp"
 #include "grammar/lexer.hpp"
@@ -48,6 +49,7 @@ Network Elaborator::run() && {
   finish_error();
   check_targets_in_time();
   faults_.raise();
+  warn_of_zero_derivatives();
   return std::move(builder_.network);
 }
 
@@ -164,6 +166,24 @@ void Elaborator::finish_error() {
     fault.hint("`error` statements replace the default error, so state the fit too: `error = (y - target(y))^2 / 2`");
   }
   faults_.add(std::move(fault));
+}
+
+// All are expanded together, so this costs no more than compiling them does.
+void Elaborator::warn_of_zero_derivatives() {
+  if (builder_.derivatives.empty()) return;
+  std::vector<NodeId> nodes;
+  for (const auto& [node, span] : builder_.derivatives) nodes.push_back(node);
+  const auto [graph, slopes] = expand_derivatives(rewrite(builder_.graph(), nodes));
+  std::vector<Span> warned;
+  for (size_t k = 0; k < slopes.size() && warned.size() < limits::reported_faults; ++k) {
+    const Span span = builder_.derivatives[k].second;
+    if (!graph.node(slopes[k]).is(0.0) || std::ranges::count(warned, span) > 0) continue;
+    warned.push_back(span);
+    builder_.network.warnings.push_back(Diagnostic(span, "this derivative is always 0")
+                                            .hint("steps such as `floor` have no slope, and straight pieces such as "
+                                                  "`relu` no second derivative; `tanh` has both")
+                                            .render("warning"));
+  }
 }
 
 }  // namespace netc

@@ -86,6 +86,7 @@ class Elaborator {
   File& load_import(const std::string& key, Span where);
   void check_defines();
   void finish_error();
+  void warn_of_zero_derivatives();
 
   // statements.cpp
   void top_level(const Statement& statement);
@@ -128,7 +129,8 @@ class Elaborator {
   Diagnostic unknown(Span name, bool as_function) const;
 
   // recurrence.cpp
-  std::optional<Item> awaited(const Expr& call);
+  std::optional<Item> awaited(const Expr& call, size_t argument);
+  Shape stated_shape(const Statement& later, Span read);
   const Statement* find_definition(std::span<const Statement> block, std::string_view name) const;
   void supply(Span name, const Item& item);
   void settle(const Statement& statement);

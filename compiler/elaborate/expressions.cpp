@@ -28,7 +28,7 @@ Item Elaborator::expression(const Expr& root) {
     auto& [expr, first_item, operands_done] = visits.back();
     if (operands_done < expr.operands.size()) {
       if (is_loop(expr) && operands_done == 1) enter_loop(expr, items.back());
-      if (auto link = operands_done == 0 ? awaited(expr) : std::nullopt) {
+      if (auto link = awaited(expr, operands_done)) {
         items.push_back(std::move(*link));
         ++operands_done;
         continue;
@@ -55,8 +55,16 @@ Item Elaborator::combine(const Expr& expr, Items operands) {
     case Expr::Kind::String: throw Diagnostic(expr.span, "a string is not a value");
     case Expr::Kind::Name: return named(expr.token);
     case Expr::Kind::Unary:
-    case Expr::Kind::Binary: return apply_operator(frame_, expr, operands);
-    case Expr::Kind::Conditional: return apply_conditional(frame_, expr, operands);
+    case Expr::Kind::Binary:
+      if (expr.op == Operator::Power && operands[1].value->is(0.0))
+        builder_.folded_away.push_back(operands[0].value.id);
+      return apply_operator(frame_, expr, operands);
+    case Expr::Kind::Conditional:
+      if (const Value test = operands[0].value;
+          test->kind == Kind::Constant || operands[1].value == operands[2].value) {
+        builder_.folded_away.push_back(operands[test->is(0.0) ? 1 : test->kind == Kind::Constant ? 2 : 0].value.id);
+      }
+      return apply_conditional(frame_, expr, operands);
     case Expr::Kind::Call: return call(expr, operands);
     case Expr::Kind::Subscript: return apply_subscripts(frame_, expr, operands);
     case Expr::Kind::List: return stacked(frame_, operands, expr.span);

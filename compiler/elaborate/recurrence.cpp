@@ -16,24 +16,39 @@ const Statement* Elaborator::find_definition(std::span<const Statement> block, s
   return found == entry->second.end() ? nullptr : found->second;
 }
 
-// If this is `prev` of a name that the block defines further on: the link that will be fed from it.
-std::optional<Item> Elaborator::awaited(const Expr& call) {
-  if (!call.is(Expr::Kind::Call) || call.token.text() != "prev" || !call.operands[0]->is(Expr::Kind::Name)) return {};
-  const Span name = call.operands[0]->token;
-  if (!resolve(call.token, true).builtin || context_.home->find_here(name.text())) return {};
-  using enum Statement::Kind;
+// If this argument is a name that `prev` reads and the block defines further on: the link that will be fed from it.
+std::optional<Item> Elaborator::awaited(const Expr& call, size_t argument) {
+  if (!call.is(Expr::Kind::Call) || call.token.text() != "prev") return {};
+  const Expr* read = call.operands[argument];
+  if (read->is(Expr::Kind::Named) ? read->token.text() != "x" : argument > 0) return {};
+  if (read->is(Expr::Kind::Named)) read = read->operands[0];
+  const Span name = read->token;
+  if (!read->is(Expr::Kind::Name) || !resolve(call.token, true).builtin || context_.home->find_here(name.text()))
+    return {};
   const Statement* later = find_definition(context_.block, name.text());
-  if (!later || !(later->is(Value) || later->is(Input) || later->is(Output) || later->is(Settle))) return {};
+  if (!later || later->is_function() || later->is(Statement::Kind::Derivative)) return {};
 
   frame_.require_once(call.token);
-  Item& link = context_.home->awaited[name.text()];
-  if (!link.value) {
-    Shape shape = shape_of(later->shape);
-    if (const int64_t classes = describe(*later).classes; classes > 0) shape.push_back(classes);
-    link.value = builder_.await(shape);
+  std::map<std::string_view, Item>& links = context_.home->awaited;
+  if (!links.contains(name.text())) {
+    const Value link = builder_.await(stated_shape(*later, name));
+    links[name.text()] = {.value = link, .span = name};
   }
+  Item link = links[name.text()];
   link.span = name;
   return link;
+}
+
+Shape Elaborator::stated_shape(const Statement& later, Span read) {
+  try {
+    Shape shape = shape_of(later.shape);
+    if (const int64_t classes = describe(later).classes; classes > 0) shape.push_back(classes);
+    check_limits(shape, later.name);
+    return shape;
+  } catch (Diagnostic& fault) {
+    fault.note(read, fmt::format("`prev` needs the shape of {} here already", code(read)));
+    throw;
+  }
 }
 
 void Elaborator::supply(Span name, const Item& item) {
@@ -45,7 +60,8 @@ void Elaborator::supply(Span name, const Item& item) {
     throw Diagnostic(name, "{} has shape {}, which it must state, since `prev` reads it before this", code(name),
                      to_string(item.shape()))
         .note(link.span, "read here")
-        .hint(fmt::format("write `{}{} = …`", name.text(), to_string(item.shape())));
+        .hint(item.is_constant() ? "move the definition up"
+                                 : fmt::format("write `{}{} = …`", name.text(), to_string(item.shape())));
   }
   builder_.supply(link.value, fitted->value);
 }

@@ -64,6 +64,7 @@ void Elaborator::local(const Statement& statement) {
 void Elaborator::constant(const Statement& statement) {
   const Expr* replaced = replacement(statement);
   const Item item = folded(expression(replaced ? *replaced : *statement.value), "the value of a `const`");
+  supply(statement.name, item);
   context_.scope->define({.kind = Binding::Kind::Constant, .name = statement.name, .item = item});
 }
 

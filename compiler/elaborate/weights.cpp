@@ -25,9 +25,11 @@ void Elaborator::weight(const Statement& statement) {
           .note(first.owner, "it got its shape here");
     }
   }
-  if (!context_.definition) return;
-  if (context_.definition->differentiated.contains(statement.name.text())) item = marked(item, name);
-  context_.scope->define({.kind = Binding::Kind::Weight, .name = statement.name, .item = item});
+  if (context_.definition && context_.definition->differentiated.contains(statement.name.text()))
+    item = marked(item, name);
+  supply(statement.name, item);
+  if (context_.definition)
+    context_.scope->define({.kind = Binding::Kind::Weight, .name = statement.name, .item = item});
 }
 
 // Adds a weight to the signature, and gives the top level its full name.

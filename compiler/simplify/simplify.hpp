@@ -9,6 +9,10 @@ namespace netc {
 // Also makes t · log(o) 0 where t is. It must run before differentiation, which scatters these patterns.
 Computation stabilise(const Computation& computation);
 
+// A view that stays within one item of a list or of `concat`, as a view of that item; any other value as it is.
+// It must run before differentiation, after which the pieces of a Sum may overlap.
+Value from_one_piece(Value x);
+
 // Replaces the product of a long one-hot vector and a table by a look-up.
 Computation find_lookups(const Computation& computation);
 

@@ -9,6 +9,8 @@
 namespace netc {
 namespace {
 
+Value behind_view(Value x) { return x->kind == Kind::View ? x.operand(0) : x; }
+
 // The greatest element, by which logsumexp shifts.
 bool is_shift(Value x) {
   if (const auto guarded = operands_of(x, Op::Select); !guarded.empty()) x = guarded[2];
@@ -105,45 +107,96 @@ class Logarithms {
   std::unordered_map<NodeId, Form> forms_;
 };
 
+// (p − q) / (p + q) as a tanh, if `a` is a multiple of that difference; else none.
+Value as_tanh(Logarithms& logs, Value a, Value log_p, Value log_q) {
+  Value factor = a.graph->constant(1, a.shape());
+  if (const auto factors = operands_of(a, Op::Mul); !factors.empty()) {
+    const size_t fixed = factors[0]->kind == Kind::Constant ? 0 : 1;
+    if (factors[fixed]->kind != Kind::Constant) return {};
+    factor = factors[fixed], a = factors[1 - fixed];
+  }
+  if (const auto negated = operands_of(a, Op::Neg); !negated.empty()) factor = -factor, a = negated[0];
+
+  const auto gap = operands_of(a, Op::Sub), exponent = operands_of(a, Op::Expm1);
+  if (gap.empty() && exponent.empty()) return {};
+  // Equal logarithms mean equal values, whichever side of a view the exponential is on.
+  const auto [plus, minus] = gap.empty() ? std::pair(exponent[0], a.graph->constant(0, a.shape()))
+                                         : std::pair(logs.of(gap[0]), logs.of(gap[1]));
+  const bool matches = (plus == log_p && minus == log_q) || (plus == log_q && minus == log_p);
+  return matches ? factor * map(Op::Tanh, difference(plus, minus) / 2) : Value{};
+}
+
 Value stable_quotient(Logarithms& logs, Value a, Value b) {
   const auto terms = operands_of(b, Op::Add);
-  const bool is_sum = !terms.empty() || (b->kind == Kind::View ? b.operand(0) : b)->kind == Kind::Sum;
+  const bool is_sum = !terms.empty() || behind_view(b)->kind == Kind::Sum;
   if (!is_sum || !logs.of_exponential(b)) return {};
 
-  // Equal logarithms mean equal values, whichever side of a view the exponential is on.
-  const auto same = [&](Value x, Value y) { return logs.of(x) == logs.of(y); };
+  if (const Value tanh = terms.empty() ? Value{} : as_tanh(logs, a, logs.of(terms[0]), logs.of(terms[1]))) return tanh;
   for (size_t k = 0; k < terms.size(); ++k) {
     const Value p = terms[k], q = terms[1 - k], odds = difference(logs.of(p), logs.of(q));
-    if (same(a, p)) return map(Op::Sigmoid, odds);
-    if (const auto gap = operands_of(a, Op::Sub); !gap.empty() && same(gap[0], p) && same(gap[1], q)) {
-      return map(Op::Tanh, odds / 2);
-    }
-    if (p->kind == Kind::Constant && !logs.of_exponential(a) && !a->is(Op::Sub)) return a / p * map(Op::Sigmoid, odds);
+    if (logs.of(a) == logs.of(p)) return map(Op::Sigmoid, odds);
+    if (p->kind == Kind::Constant && !logs.of_exponential(a)) return a / p * map(Op::Sigmoid, odds);
   }
   return logs.of(a) ? map(Op::Exp, difference(logs.of(a), logs.of(b))) : Value{};
 }
 
-bool is_logarithm(const Graph& graph, NodeId id) {
-  while (graph.node(id).kind == Kind::View || graph.node(id).is(Op::Neg)) id = graph.node(id).operands[0];
-  return graph.node(id).is(Op::Log) || graph.node(id).is(Op::Log1p);
-}
+class Stabiliser {
+ public:
+  explicit Stabiliser(const Graph& from) : from_(from), is_logarithm_(from.size()) {}
+
+  Value operator()(Graph& to, NodeId old, const std::vector<Value>& x) {
+    const Node& node = from_.node(old);
+    is_logarithm_[old] = is_logarithm(node);
+    if (node.kind == Kind::View) return from_one_piece(to.copy(node, x));
+    if (node.is(Op::Log)) return logs_.of_exponential(x[0]);
+    if (node.is(Op::Log1p)) return logs_.of_exponential(1 + x[0]);
+    if (node.is(Op::Div)) return quotient(x[0], x[1]);
+    if (node.is(Op::Sub)) return difference(x[0], x[1]);
+    for (size_t k = 0; node.is(Op::Mul) && k < 2; ++k) {
+      if (is_logarithm_[node.operands[k]]) return map(Op::Scale, {x[1 - k], x[k]});
+      if (const Value product = times_reciprocal(x[1 - k], x[k])) return product;
+    }
+    return {};
+  }
+
+ private:
+  // Also a multiple of one, a difference of two, or a list that holds one.
+  bool is_logarithm(const Node& node) const {
+    using enum Op;
+    if (node.is(Log) || node.is(Log1p)) return true;
+    const size_t logarithms = std::ranges::count_if(node.operands, [&](NodeId id) { return is_logarithm_[id]; });
+    const size_t constants =
+        std::ranges::count_if(node.operands, [&](NodeId id) { return from_.node(id).kind == Kind::Constant; });
+    if (logarithms == 0) return false;
+    if (node.kind == Kind::Sum) return node.operands.size() > 1;
+    if (node.is(Mul) || node.is(Div)) return constants == 1;
+    return (node.kind == Kind::View || node.is(Neg) || node.is(Add) || node.is(Sub)) &&
+           logarithms == node.operands.size();
+  }
+
+  Value quotient(Value a, Value b) {
+    const Value stable = stable_quotient(logs_, a, b);
+    if (stable && a->is(1.0) && stable->kind != Kind::View) denominators_[stable.id] = b;
+    return stable;
+  }
+
+  // exp(z) · (1 / b) as exp(z) / b, since the one may overflow where the other is 0.
+  Value times_reciprocal(Value a, Value reciprocal) {
+    const auto found = denominators_.find(behind_view(reciprocal).id);
+    if (found == denominators_.end() || !behind_view(a)->is(Op::Exp)) return {};
+    const bool viewed = reciprocal->kind == Kind::View;
+    return stable_quotient(logs_, a,
+                           viewed ? a.graph->view(found->second, a.shape(), reciprocal->maps[0]) : found->second);
+  }
+
+  const Graph& from_;
+  Logarithms logs_;
+  std::vector<bool> is_logarithm_;                  // by old node
+  std::unordered_map<NodeId, Value> denominators_;  // of the stable forms of 1 / b
+};
 
 }  // namespace
 
-Computation stabilise(const Computation& computation) {
-  const Graph& from = computation.graph;
-  Logarithms logs;
-  return rewrite(computation, [&](Graph&, NodeId old, const std::vector<Value>& x) -> Value {
-    const Node& node = from.node(old);
-    if (node.is(Op::Log)) return logs.of_exponential(x[0]);
-    if (node.is(Op::Log1p)) return logs.of_exponential(1 + x[0]);
-    if (node.is(Op::Div)) return stable_quotient(logs, x[0], x[1]);
-    if (node.is(Op::Sub)) return difference(x[0], x[1]);
-    for (size_t k = 0; node.is(Op::Mul) && k < 2; ++k) {
-      if (is_logarithm(from, node.operands[k])) return map(Op::Scale, {x[1 - k], x[k]});
-    }
-    return {};
-  });
-}
+Computation stabilise(const Computation& computation) { return rewrite(computation, Stabiliser(computation.graph)); }
 
 }  // namespace netc

@@ -54,5 +54,29 @@ TEST_CASE("the other partial derivatives are left to the compiler") {
   CHECK_FALSE(by_a.operand(0)->is(Op::Stated));
 }
 
+std::vector<std::string> warnings_of(const std::string& statements) {
+  return Model("input x[2]\nweight w[2]\n" + statements + "\nerror = x").network.warnings;
+}
+
+TEST_CASE("a derivative that is always 0 gets a warning at its place") {
+  const std::vector<std::string> warnings =
+      warnings_of("u = dense(relu(dense(x, 4)), 1)\nd = deriv(u, x)\ne = deriv(d, x)");
+  REQUIRE(warnings.size() == 1);
+  CHECK(warnings[0].starts_with("test.net:5:5: warning: this derivative is always 0"));
+
+  for (const char* zero :
+       {"floor(x)", "stop(x) * w", "x > w", "deriv(abs(x), x)", "deriv(max(x), x)", "deriv(x @ w, x)",
+        "deriv(ramp(x), x)", "deriv(deriv(x^2, x), x)", "deriv(leaky_relu(x * w), x)"}) {
+    CHECK_MESSAGE(warnings_of(fmt::format("d = deriv({}, x)", zero)).size() == 1, std::string(zero));
+  }
+  CHECK(warnings_of("node f(t) = deriv(sign(t), t)\nd = f(x) + f(w)").size() == 1);
+  CHECK(warnings_of("d = deriv(deriv(tanh(x * w), x), x)\ne = deriv(deriv(relu(x)^2, x), x)").empty());
+}
+
+TEST_CASE("a path that constants cut still counts as written") {
+  CHECK(warnings_of("const k = 0\nd = deriv(2 * x^k, x)").size() == 1);
+  CHECK(warnings_of("const on = 0\nu = if on then x else w\nd = deriv(u, x)").size() == 1);
+}
+
 }  // namespace
 }  // namespace netc

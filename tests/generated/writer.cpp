@@ -96,7 +96,7 @@ void Writer::output() {
   if (kind.starts_with(": class") && one_in(2)) form = "-target({0}) * log({0})";
   if (recurrent_ && one_in(4)) form = "({0} - prev(target({0})))^2";
   block_.text += "error = " + fmt::format(fmt::runtime(form), name) + "\n";
-  if (one_in(2)) block_.text += fmt::format("error = 0.1 * ({})^2\n", expression(any_shape(), 1));
+  if (one_in(2)) block_.text += fmt::format("error {}_penalty = 0.1 * ({})^2\n", name, expression(any_shape(), 1));
 }
 
 // Other statements may come between the `prev` and the value that it reads.

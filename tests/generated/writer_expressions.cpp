@@ -100,7 +100,9 @@ Writer::Text Writer::adapted(const Operand& operand, const Shape& shape) {
   if (has * wanted <= 10 * most_elements_ && !one_in(4))
     return reshaped(fmt::format("dense(flatten({}), {})", text, wanted), shape);
   if (has > wanted) return reshaped(fmt::format("flatten({})[{}:{}]", text, has - wanted, has), shape);
-  return reshaped(fmt::format("flatten([{} * cos(k) for k < {}])[0:{}]", text, wanted / has + 1, wanted), shape);
+  return reshaped(
+      fmt::format("flatten(reshape({}, {}, 1) @ [[cos(k) for k < {}]])[0:{}]", text, has, wanted / has + 1, wanted),
+      shape);
 }
 
 // Steps lie at odd places, where no value falls by design.
