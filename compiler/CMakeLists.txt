@@ -1,6 +1,6 @@
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 # Linked statically: the process starts 20 ms sooner than with the shared library.
-llvm_map_components_to_libnames(llvm_libraries orcjit nativecodegen scalaropts)
+llvm_map_components_to_libnames(llvm_libraries orcjit scalaropts X86CodeGen AArch64CodeGen ARMCodeGen)
 
 netc_component(netc_graph FOLDERS graph USES netc_grammar)
 netc_component(netc_elaborate FOLDERS elaborate USES netc_derive)

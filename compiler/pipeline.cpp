@@ -94,6 +94,14 @@ std::vector<Value> differentiate(const Context& context, const Query& query, Val
   return results;
 }
 
+Job as_job(const Context& context, Computation computation) {
+  Job job = {std::move(computation), context.target, context.precision, context.row, context.parameters.sites};
+  add_stopping_rules(job.computation,
+                     context.patience.tolerance.value_or(context.precision == Precision::F32 ? 1e-6 : 1e-12));
+  job.settle_limit = context.patience.rounds;
+  return job;
+}
+
 }  // namespace
 
 std::set<Site> sites_read(const Network& network, const Query& query) {
@@ -134,12 +142,13 @@ Computation gradient_graph(const Context& context, const Query& query) {
   return plain(std::move(computation), query.goal == Goal::Step);
 }
 
+Job job_of(const Context& context, const Computation& computation) {
+  return as_job(context, plain(computation, false));
+}
+
 Job job_for(const Context& context, const Query& query) {
   const ParameterLayout& parameters = context.parameters;
-  Job job = {gradient_graph(context, query), context.target, context.precision, context.row, parameters.sites};
-  add_stopping_rules(job.computation,
-                     context.patience.tolerance.value_or(context.precision == Precision::F32 ? 1e-6 : 1e-12));
-  job.settle_limit = context.patience.rounds;
+  Job job = as_job(context, gradient_graph(context, query));
   size_t root = query.values.size() + 1;
   for (uint32_t k = 0; k < context.network.signature.weights.size(); ++k) {
     if (query.goal == Goal::Gradient) job.results[root++] = parameters.beside_weight(k, Region::Gradient);

@@ -51,6 +51,8 @@ std::set<Site> sites_read(const Network& network, const Query& query);
 Computation error_graph(const Context& context, const Query& query);
 Computation gradient_graph(const Context& context, const Query& query);
 Job job_for(const Context& context, const Query& query);
+// The same for an error graph to which the caller has added derivatives of its own.
+Job job_of(const Context& context, const Computation& computation);
 
 // Applies the rule to one of `shares` equal runs of the weights, from the sum of as many gradients.
 Job update_job(const Context& context, const UpdateRule& rule, int64_t shares);

@@ -40,8 +40,8 @@ Rate rate_of(const Graph& graph, const Node& node) {
   if (node.kind == Kind::Link) return Rate::Pattern;
   if (node.kind == Kind::Site) {
     const Role role = node.site.role;
-    const bool varies =
-        role == Role::Cells || role == Role::Noise || role == Role::Live || role == Role::First || role == Role::Key;
+    const bool varies = role == Role::Cells || role == Role::Noise || role == Role::Live || role == Role::First ||
+                        role == Role::Key || role == Role::Previous;
     return varies ? Rate::Pattern : Rate::Update;
   }
   Rate rate = Rate::Constant;

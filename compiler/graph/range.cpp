@@ -83,6 +83,7 @@ Range range_of(const Graph& graph, const Node& node) {
     case Kind::Site:
       // Cells may be NaN, but only until a Select or a comparison has dealt with that.
       if (node.site.role == Role::Noise) return {0.5 / hash_range, 1};
+      if (node.site.role == Role::Previous) return {.finite = false};
       return node.site.role == Role::Deviation ? Range{.low = smallest} : Range{};
     case Kind::Map: return range_of(node.op, operand(0), operand(1), operand(2));
     case Kind::Sum: {

@@ -39,10 +39,10 @@ struct MachineCode::Jit {
   llvm::orc::JITDylib& library = session.createBareJITDylib("netc");
 };
 
-MachineCode::MachineCode(const Module& module) : jit_(std::make_unique<Jit>()) {
+MachineCode::MachineCode(const Module& module, const Border* border) : jit_(std::make_unique<Jit>()) {
   llvm::LLVMContext context;
   const auto machine = make_machine(module.target);
-  auto object = checked(llvm::orc::SimpleCompiler(*machine)(*translate(module, *machine, context)));
+  auto object = checked(llvm::orc::SimpleCompiler(*machine)(*translate(module, *machine, context, border)));
   check(jit_->linker.add(jit_->library, std::move(object)));
 
   const char prefix = machine->createDataLayout().getGlobalPrefix();
@@ -64,5 +64,9 @@ MachineCode::MachineCode(const Module& module) : jit_(std::make_unique<Jit>()) {
 MachineCode::MachineCode(MachineCode&&) noexcept = default;
 MachineCode& MachineCode::operator=(MachineCode&&) noexcept = default;
 MachineCode::~MachineCode() = default;
+
+void* MachineCode::address_of(const std::string& name) const {
+  return checked(jit_->session.lookup({&jit_->library}, name)).getAddress().toPtr<void*>();
+}
 
 }  // namespace netc

@@ -7,6 +7,8 @@
 
 namespace netc {
 
+struct Border;
+
 using Regions = std::array<void*, region_count>;
 
 // An entry of a module. One with no routines does nothing.
@@ -26,12 +28,14 @@ class Function {
 // Owns the code, and frees it.
 class MachineCode {
  public:
-  explicit MachineCode(const Module& module);
+  // With a border, the code also has its functions.
+  explicit MachineCode(const Module& module, const Border* border = nullptr);
   MachineCode(MachineCode&&) noexcept;
   MachineCode& operator=(MachineCode&&) noexcept;
   ~MachineCode();
 
   Function entry(size_t index) const { return entries_[index]; }
+  void* address_of(const std::string& name) const;
 
  private:
   struct Jit;

@@ -6,13 +6,11 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Pass.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
-#include <llvm/TargetParser/SubtargetFeature.h>
 #include <llvm/Transforms/Scalar.h>
 
 #include "compiler/llvm/emit.hpp"
@@ -22,81 +20,82 @@
 namespace netc {
 namespace {
 
-const llvm::Target& backend() {
-  static std::once_flag registered;
-  std::call_once(registered, [] {
-    llvm::InitializeNativeTarget();
-    llvm::InitializeNativeTargetAsmPrinter();
-  });
-  std::string problem;
-  const llvm::Target* found = llvm::TargetRegistry::lookupTarget(llvm::sys::getProcessTriple(), problem);
-  if (!found) fail("cannot generate code for this machine: {}", problem);
-  return *found;
-}
+#define NETC_BACKEND(NAME)              \
+  [] {                                  \
+    LLVMInitialize##NAME##TargetInfo(); \
+    LLVMInitialize##NAME##Target();     \
+    LLVMInitialize##NAME##TargetMC();   \
+    LLVMInitialize##NAME##AsmPrinter(); \
+  }
 
-std::unique_ptr<llvm::MCSubtargetInfo> describe(const Target& target) {
-  return std::unique_ptr<llvm::MCSubtargetInfo>(
-      backend().createMCSubtargetInfo(llvm::sys::getProcessTriple(), target.cpu, target.features));
+void register_backend(const llvm::Triple& triple) {
+  static std::once_flag x86, aarch64, arm;
+  if (triple.isX86()) return std::call_once(x86, NETC_BACKEND(X86));
+  if (triple.isAArch64()) return std::call_once(aarch64, NETC_BACKEND(AArch64));
+  std::call_once(arm, NETC_BACKEND(ARM));
 }
 
 }  // namespace
 
-Target find_target(const std::string& cpu) {
-  const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
-  Target target;
-  if (cpu == "native") {
-    llvm::SubtargetFeatures features;
-    for (const auto& feature : host) features.AddFeature(feature.first(), feature.second);
-    target = {.cpu = llvm::sys::getHostCPUName().str(), .features = features.getString()};
-  } else if (describe({})->isCPUStringValid(cpu)) {
-    target = {.cpu = cpu};
-  } else {
-    fail("there is no processor named {}; try native or x86-64-v3", quote(cpu));
-  }
+const llvm::Target& backend_for(const std::string& triple) {
+  static std::mutex registry;  // LLVM's list of back ends has no lock of its own
+  const std::lock_guard lock(registry);
+  register_backend(llvm::Triple(triple));
+  std::string problem;
+  const llvm::Target* found = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (!found) fail("cannot generate code for {}: {}", quote(triple), problem);
+  return *found;
+}
 
-  const auto description = describe(target);
-  if (description->getTargetTriple().isAArch64()) {
-    target.vector_registers = 32;
-    target.has_fma = true;
-    return target;
-  }
-  const auto has = [&](llvm::StringRef feature) { return description->checkFeatures(("+" + feature).str()); };
-  if (!has("64bit")) fail("{} is not a 64-bit processor", quote(cpu));
-  for (const auto& feature : description->getAllProcessorFeatures()) {
-    const auto known = host.find(feature.Key);
-    if (known != host.end() && !known->second && description->hasFeature(feature.Value)) {
-      fail("this machine cannot run code for {}: it lacks {}", quote(cpu), feature.Key);
-    }
-  }
-  target.has_masks = has("avx512vl");
-  target.has_fma = has("fma");
-  target.vector_bytes = target.has_masks ? 64 : has("avx2") ? 32 : 16;
-  target.vector_registers = target.has_masks ? 32 : 16;
-  return target;
+std::string triple_of(const Target& target) {
+  return target.triple.empty() ? llvm::sys::getProcessTriple() : target.triple;
 }
 
 std::unique_ptr<llvm::TargetMachine> make_machine(const Target& target) {
   llvm::TargetOptions options;
   // Products are fused where the loop IR says so and nowhere else, so a recomputed value always has the same bits.
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  return std::unique_ptr<llvm::TargetMachine>(
-      backend().createTargetMachine(llvm::sys::getProcessTriple(), target.cpu, target.features, options,
-                                    llvm::Reloc::PIC_, llvm::CodeModel::Small, llvm::CodeGenOptLevel::Less));
+  const std::string triple = triple_of(target);
+  const auto relocation = llvm::Triple(triple).isArmMClass() ? llvm::Reloc::Static : llvm::Reloc::PIC_;
+  return std::unique_ptr<llvm::TargetMachine>(backend_for(triple).createTargetMachine(
+      triple, target.cpu, target.features, options, relocation, llvm::CodeModel::Small, llvm::CodeGenOptLevel::Less));
 }
 
-std::unique_ptr<llvm::Module> translate(const Module& module, llvm::TargetMachine& machine,
-                                        llvm::LLVMContext& context) {
+std::unique_ptr<llvm::Module> make_module(llvm::TargetMachine& machine, llvm::LLVMContext& context) {
   auto result = std::make_unique<llvm::Module>("netc", context);
   result->setTargetTriple(machine.getTargetTriple().str());
   result->setDataLayout(machine.createDataLayout());
-  emit(module, *result);
-  assert(!llvm::verifyModule(*result, &llvm::errs()));
+  return result;
+}
 
-  // The scheduler has done what the usual pipeline would, which takes as long as code generation itself.
+// The scheduler has done what the usual pipeline would, which takes as long as code generation itself.
+void tidy(llvm::Module& module) {
+  assert(!llvm::verifyModule(module, &llvm::errs()));
   llvm::legacy::PassManager passes;
   passes.add(llvm::createEarlyCSEPass(/*UseMemorySSA=*/false));
-  passes.run(*result);
+  passes.run(module);
+}
+
+std::unique_ptr<llvm::Module> translate(const Module& module, llvm::TargetMachine& machine, llvm::LLVMContext& context,
+                                        const Border* border) {
+  auto result = make_module(machine, context);
+  emit(module, *result);
+  if (border) emit_border(module, *border, *result);
+  tidy(*result);
   return result;
+}
+
+std::string generate_file(llvm::Module& module, llvm::TargetMachine& machine, FileKind kind) {
+  llvm::SmallString<0> bytes;
+  {
+    llvm::raw_svector_ostream out(bytes);
+    llvm::legacy::PassManager passes;
+    machine.addPassesToEmitFile(
+        passes, out, nullptr,
+        kind == FileKind::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile);
+    passes.run(module);
+  }
+  return std::string(bytes);
 }
 
 std::string llvm_text(const Module& module) {
@@ -109,15 +108,7 @@ std::string llvm_text(const Module& module) {
 std::string assembly_text(const Module& module) {
   llvm::LLVMContext context;
   const auto machine = make_machine(module.target);
-  const auto translated = translate(module, *machine, context);
-  llvm::SmallString<0> text;
-  {
-    llvm::raw_svector_ostream out(text);
-    llvm::legacy::PassManager passes;
-    machine->addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::AssemblyFile);
-    passes.run(*translated);
-  }
-  return std::string(text);
+  return generate_file(*translate(module, *machine, context), *machine, FileKind::Assembly);
 }
 
 }  // namespace netc

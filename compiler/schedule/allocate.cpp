@@ -71,6 +71,8 @@ void allocate(Plan& plan) {
       if (life.phases == (bit(Phase::Tile) | bit(Phase::Back))) buffer.layout.region = Region::Tape;
       if (life.time_loop.value_or(0) != 0 && !buffer.kept) shrink_to_one_step(plan, buffer);
     }
+    const bool prepared = (life.phases & bit(Phase::Prepare)) != 0 && (buffer.kept || std::popcount(life.phases) > 1);
+    if (prepared && plan.tile.prepared_on_tape && !buffer.placed) buffer.layout.region = Region::Tape;
     // A buffer that spans phases must outlast every tile.
     if (buffer.kept || buffer.placed || std::popcount(life.phases) > 1) {
       place(buffer);

@@ -27,6 +27,8 @@ struct Tile {
   int64_t patterns = 1;
   bool whole_batch = false;  // a Total is then written once, rather than cleared and added to
   int64_t steps = 1;         // its patterns are this many time steps, one after the other, of some sequences
+  // What Phase::Prepare leaves goes to Region::Tape, so the scratch memory keeps nothing from one tile to the next.
+  bool prepared_on_tape = false;
 
   bool operator==(const Tile&) const = default;
   int64_t width() const { return patterns / steps; }

@@ -6,6 +6,7 @@
 #include "runtime/cli/json.hpp"
 #include "runtime/cli/progress.hpp"
 #include "runtime/cli/report.hpp"
+#include "runtime/host/build.hpp"
 
 namespace netc::cli {
 namespace {
@@ -124,6 +125,22 @@ void show(const Options& options) {
   }
   if (options.json) return fmt::print("{}", to_json(arrays));
   for (const Tensor& array : arrays) fmt::print("{}", describe_array(array.name, array.shape, array.elements));
+}
+
+void build(const Options& options) {
+  const Model model = open_trained(options);
+  const std::filesystem::path object = options.output_file;
+  const std::string header = std::filesystem::path(object).replace_extension(".h").string();
+  if (header == object) throw OverrideError("-o names the object file, such as model.o; the header goes beside it");
+  for (const std::string& path : {object.string(), header}) check_output_path(path, model.files_read());
+  const auto cpu = options.settings.find("cpu");
+  const Built built = netc::build(
+      model, model.settings(options.settings),
+      {object.stem().string(), options.target, cpu == options.settings.end() ? "" : cpu->second,
+       std::ranges::count(options.extras, "jacobian") > 0, std::ranges::count(options.extras, "gradient") > 0});
+  write_file(object.string(), built.object);
+  write_file(header, built.header);
+  fmt::print(stderr, "wrote {} and {}\n", printable(object.string()), printable(header));
 }
 
 }  // namespace netc::cli

@@ -6,10 +6,10 @@
 namespace netc::cli {
 
 struct Options {
-  std::string model, weights, output_file, variable;
+  std::string model, weights, output_file, variable, target;
   Defines defines;
   Overrides settings;  // DATA is among them
-  std::vector<std::string> outputs;
+  std::vector<std::string> outputs, extras;
   std::optional<Stage> stage;
   int64_t extra_steps = 0;
   bool json = false, dot = false;
@@ -21,5 +21,6 @@ void evaluate(const Options& options);
 void gradient(const Options& options);
 void check(const Options& options);
 void show(const Options& options);
+void build(const Options& options);
 
 }  // namespace netc::cli

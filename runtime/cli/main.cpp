@@ -57,6 +57,18 @@ class CommandLine {
         ->excludes(add_json(command));
     command->add_flag("--dot", options_.dot, "Draw the network, error or gradient stage for Graphviz")
         ->needs("--stage");
+
+    command = add("build", "Write a trained model as an object file and a C header", build, Data::None);
+    command->add_option("-o", options_.output_file, "The object file; its name starts every symbol")
+        ->type_name("NAME.o")
+        ->required();
+    command->add_option("--target", options_.target,
+                        "x86-64, aarch64, cortex-m, cortex-m4 or a triple [this machine's]");
+    command->get_option("--cpu")->group("Options")->description("The processor, or native [any of its architecture]");
+    command->add_option("--with", options_.extras, "More functions")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember({"jacobian", "gradient"}));
   }
 
   int run(std::vector<std::string> arguments) {

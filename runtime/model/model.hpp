@@ -50,6 +50,7 @@ class Model {
 
   const Network& network() const { return network_; }
   const Signature& signature() const { return network_.signature; }
+  const std::vector<Coding>& codings() const { return codings_; }
   const std::vector<std::string>& files_read() const { return files_read_; }
   Settings settings(const Overrides& overrides = {}) const;
 
