@@ -7,7 +7,7 @@
 namespace netc::reading {
 namespace {
 
-constexpr int64_t block_cells = 1 << 15, block_rows = 1 << 12;
+constexpr int64_t most_cells = 1 << 15, most_rows = 1 << 12;
 
 class FeedReader {
  public:
@@ -73,7 +73,7 @@ void read_feeds(std::span<Feed> feeds, const Shape& axes, Collector& collector, 
   int64_t cells = 1;
   for (const Feed& feed : feeds) cells += feed.cells;
   require_memory(32.0 * cells, "one pattern of the arrays");
-  const int64_t patterns = size_of(axes), most = std::clamp<int64_t>(block_cells / cells, 1, block_rows);
+  const int64_t patterns = size_of(axes), most = std::clamp<int64_t>(most_cells / cells, 1, most_rows);
   RowStore& store = collector.store();
   if (!collector.is_streaming()) store.reserve(patterns);
 

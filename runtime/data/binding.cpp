@@ -223,7 +223,7 @@ class Binder {
         cells += cells_of(f);
       }
       if (cells != std::ssize(spare)) continue;
-      std::ranges::stable_partition(takers, [&](size_t f) { return !fields()[f].is_target; });
+      std::ranges::sort(takers, {}, [&](size_t f) { return std::pair(fields()[f].is_target, f); });
       for (auto next = spare.begin(); const size_t f : takers) {
         found_[f].assign(next, next + cells_of(f));
         next += cells_of(f);
@@ -244,7 +244,7 @@ class Binder {
   // The field with its shape, and the columns that it asks for.
   std::string describe_need(size_t f) const {
     const Field& field = fields()[f];
-    const std::string need = field.name + (field.shape.empty() ? "" : to_string(field.shape));
+    std::string need = field.name + (field.shape.empty() ? "" : to_string(field.shape));
     const auto spell = [](const Column& column) {
       const auto* name = std::get_if<std::string>(&column);
       return name ? quote(*name) : std::to_string(std::get<int64_t>(column));

@@ -45,8 +45,8 @@ std::optional<uint64_t> number_after(std::string_view stem, std::string_view nam
 // The items with commas between them, and without the middle of a long list.
 template <class Describe>
 std::string list_of(size_t count, size_t longest, Describe describe) {
-  std::vector<std::string> items;
-  for (size_t i = 0; i < std::min(count, longest); ++i) items.push_back(describe(i));
+  std::vector<std::string> items(std::min(count, longest));
+  for (size_t i = 0; i < items.size(); ++i) items[i] = describe(i);
   if (count > longest) items.back() = fmt::format("… {} ({} in all)", describe(count - 1), count);
   return fmt::format("{}", fmt::join(items, ", "));
 }

@@ -98,7 +98,11 @@ const char* Scanner::scan_text(const char* at, Cell& cell, int64_t& line) const 
   cell.kind = Cell::Text;
   if (*start == '"') {
     int64_t breaks = 0;
-    for (at = start + 1; at < end_ && (*at != '"' || *++at == '"'); ++at) {
+    for (at = start + 1; at < end_; ++at) {
+      if (*at == '"') {
+        ++at;
+        if (*at != '"') break;
+      }
       breaks += is_line_end(*at) && skip_line_end(at, end_) == at + 1;
     }
     if (at == end_) return nullptr;

@@ -37,8 +37,10 @@ bool is_ascii(std::string_view text) {
 
 std::optional<std::string> map_unicode(std::string_view text, int options) {
   utf8proc_uint8_t* mapped = nullptr;
+  // NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange): the options are flags
   const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), text.size(), &mapped,
                                  static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
+  // NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange)
   const std::unique_ptr<void, decltype(&std::free)> owner(mapped, std::free);
   if (size < 0) return std::nullopt;
   return std::string(reinterpret_cast<const char*>(mapped), size);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <random>
 #include <unordered_set>
@@ -66,9 +67,12 @@ class Splitter {
       candidates = std::move(spare);
     }
     if (const auto stratum = std::ranges::find(watches_, true, &LabelWatch::is_target); stratum != watches_.end()) {
-      std::ranges::stable_sort(candidates, {}, [&](uint32_t item) {
-        return std::fmax(cell_at_(rows_of(data_, item).second - 1, stratum->offset), -1);
-      });
+      std::map<double, std::vector<uint32_t>> by_label;
+      for (const uint32_t item : candidates) {
+        by_label[std::fmax(cell_at_(rows_of(data_, item).second - 1, stratum->offset), -1)].push_back(item);
+      }
+      for (auto next = candidates.begin(); const auto& [label, items] : by_label)
+        next = std::ranges::copy(items, next).out;
     }
     const int64_t count = share_of(data_.training.size(), candidates.size(), request_.recurrent ? "sequence" : "row");
     // Even steps through items that are sorted by label take the same share of each.

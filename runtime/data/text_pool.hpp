@@ -12,8 +12,8 @@ namespace netc::reading {
 class TextPool {
  public:
   TextPool() = default;
-  TextPool(TextPool&&) = default;
-  TextPool& operator=(TextPool&&) = default;
+  TextPool(TextPool&&) noexcept(false) = default;  // as a deque's is
+  TextPool& operator=(TextPool&&) noexcept = default;
 
   uint32_t number_of(std::string_view text) {
     if (const auto entry = numbers_.find(text); entry != numbers_.end()) return entry->second;

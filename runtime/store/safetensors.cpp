@@ -96,7 +96,7 @@ class Parser {
 
   std::vector<int64_t> sizes_in(const Json& list) const {
     const auto is_size = [](const Json& item) { return item.is_number_unsigned() && item.get<int64_t>() >= 0; };
-    if (!std::all_of(list.begin(), list.end(), is_size)) damaged("a size or an offset is not a whole number");
+    if (!std::ranges::all_of(list, is_size)) damaged("a size or an offset is not a whole number");
     return list.get<std::vector<int64_t>>();
   }
 

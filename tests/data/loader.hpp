@@ -59,6 +59,7 @@ struct Loader {
 // The first row and the steps of each sequence, as in "0+2 2+5".
 inline std::string spans(const Dataset& data) {
   std::vector<std::string> items;
+  items.reserve(data.sequences.size());
   for (const Sequence& sequence : data.sequences) items.push_back(fmt::format("{}+{}", sequence.first, sequence.steps));
   return fmt::format("{}", fmt::join(items, " "));
 }

@@ -31,7 +31,7 @@ std::string npz(const std::map<std::string, std::string>& arrays, int compressio
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-Loader pairs() { return {{input("x", {2}), target("y")}}; }
+Loader two_and_one() { return {{input("x", {2}), target("y")}}; }
 std::string two_by_two() { return npy<float>("<f4", "2, 2", {1, 2, 3, 4}); }
 std::string two() { return npy<int64_t>("<i8", "2,", {5, 6}); }
 
@@ -51,17 +51,18 @@ TEST_CASE("every real and integer type is read") {
 }
 
 TEST_CASE("a .npy file is a table in either order") {
-  CHECK(pairs().rows(npy<float>("<f4", "2, 3", {1, 2, 5, 3, 4, 6})) == "1 2 5; 3 4 6");
-  CHECK(pairs().rows(npy<float>("<f4", "2, 3", {1, 3, 2, 4, 5, 6}, true)) == "1 2 5; 3 4 6");
+  CHECK(two_and_one().rows(npy<float>("<f4", "2, 3", {1, 2, 5, 3, 4, 6})) == "1 2 5; 3 4 6");
+  CHECK(two_and_one().rows(npy<float>("<f4", "2, 3", {1, 3, 2, 4, 5, 6}, true)) == "1 2 5; 3 4 6");
   CHECK(Loader{{{.name = "x", .shape = {2}, .from = {{2}, {1}}}}}.rows(two_by_two()) == "2 1; 4 3");
 }
 
 TEST_CASE("a .npz file binds its arrays by name") {
   const std::string unread = npy<uint32_t>("<U1", "1,", {'a'});
   for (const int compression : {ZIP_CM_STORE, ZIP_CM_DEFLATE}) {
-    CHECK(pairs().rows(npz({{"Y", two()}, {"note", unread}, {"x", two_by_two()}}, compression)) == "1 2 5; 3 4 6");
+    CHECK(two_and_one().rows(npz({{"Y", two()}, {"note", unread}, {"x", two_by_two()}}, compression)) ==
+          "1 2 5; 3 4 6");
   }
-  CHECK(pairs().rows(npz({{"x0", two()}, {"x1", two()}, {"y", two()}})) == "5 5 5; 6 6 6");
+  CHECK(two_and_one().rows(npz({{"x0", two()}, {"x1", two()}, {"y", two()}})) == "5 5 5; 6 6 6");
   const std::string cube = npy<float>("<f4", "1, 2, 3", {1, 4, 2, 5, 3, 6}, true);
   CHECK(Loader{{input("x", {2, 3})}}.rows(npz({{"x", cube}})) == "1 2 3 4 5 6");
   Loader{{input("x", {3, 2})}}.refuses(npz({{"x", cube}}), {"[1, 2, 3]", "[3, 2]"});
@@ -69,9 +70,9 @@ TEST_CASE("a .npz file binds its arrays by name") {
 
 TEST_CASE("a model moves between arrays and tables") {
   const std::string arrays = npz({{"x", two_by_two()}, {"y", two()}});
-  CHECK(pairs().trained_on(arrays).rows("x_1,x_0\n8,7\n") == "7 8");
-  CHECK(pairs().trained_on(arrays).rows("7,8\n") == "7 8");
-  CHECK(pairs().trained_on("a,b,c\n1,2,3\n").rows(arrays) == "1 2; 3 4");
+  CHECK(two_and_one().trained_on(arrays).rows("x_1,x_0\n8,7\n") == "7 8");
+  CHECK(two_and_one().trained_on(arrays).rows("7,8\n") == "7 8");
+  CHECK(two_and_one().trained_on("a,b,c\n1,2,3\n").rows(arrays) == "1 2; 3 4");
 }
 
 TEST_CASE("a number in an array is a label, or the index of a word") {
@@ -83,12 +84,12 @@ TEST_CASE("a number in an array is a label, or the index of a word") {
 
 TEST_CASE("NaN in an array is an empty cell") {
   const std::string arrays = npz({{"x", npy<float>("<f4", "2, 2", {1, NAN, 3, 4})}, {"y", two()}});
-  CHECK(pairs().rows(arrays) == "3 4 6");
-  CHECK(pairs().load(arrays).left_out == std::vector<uint32_t>{0});
+  CHECK(two_and_one().rows(arrays) == "3 4 6");
+  CHECK(two_and_one().load(arrays).left_out == std::vector<uint32_t>{0});
 }
 
 TEST_CASE("the declared shapes tell whether arrays have an axis of sequences") {
-  Loader loader = pairs();
+  Loader loader = two_and_one();
   loader.request.recurrent = true;
   CHECK(spans(loader.load(npz({{"x", two_by_two()}, {"y", two()}}))) == "0+2");
   const std::string cube = npy<float>("<f4", "2, 2, 2", {1, 5, 3, 7, 2, 6, 4, 8}, true);
@@ -100,18 +101,19 @@ TEST_CASE("the declared shapes tell whether arrays have an axis of sequences") {
 }
 
 TEST_CASE("faulty arrays are refused") {
-  pairs().refuses(npz({{"x", two_by_two()}}), {"`y`", "1 array"});
-  pairs().refuses(npz({{"x", two()}, {"y", two()}}), {"`x`", "2 cells"});
-  pairs().refuses(npz({{"x", two_by_two()}, {"y", npy<float>("<f4", "1,", {1})}}),
-                  {"\"y\" has 1 pattern", "\"x\" has 2"});
-  pairs().refuses(npz({{"x", two_by_two()}, {"y", npy<double>("<f8", "2,", {1, 1e39})}}), {"\"y\" at [1]", "f32"});
-  pairs().refuses(npy<float>("<f4", "1, 3", {1, INFINITY, 3}), {"[0, 1]", "finite"});
-  pairs().refuses(npy<float>("<f4", "2, 3", {1, 2, 3}), {"cut short"});
-  pairs().refuses(npy<float>("<f4", "1, 3", {1, 2, 3, 4}), {"more data"});
-  pairs().refuses(npy<float>("<f4", "-1, 3", {}), {"damaged header"});
+  two_and_one().refuses(npz({{"x", two_by_two()}}), {"`y`", "1 array"});
+  two_and_one().refuses(npz({{"x", two()}, {"y", two()}}), {"`x`", "2 cells"});
+  two_and_one().refuses(npz({{"x", two_by_two()}, {"y", npy<float>("<f4", "1,", {1})}}),
+                        {"\"y\" has 1 pattern", "\"x\" has 2"});
+  two_and_one().refuses(npz({{"x", two_by_two()}, {"y", npy<double>("<f8", "2,", {1, 1e39})}}),
+                        {"\"y\" at [1]", "f32"});
+  two_and_one().refuses(npy<float>("<f4", "1, 3", {1, INFINITY, 3}), {"[0, 1]", "finite"});
+  two_and_one().refuses(npy<float>("<f4", "2, 3", {1, 2, 3}), {"cut short"});
+  two_and_one().refuses(npy<float>("<f4", "1, 3", {1, 2, 3, 4}), {"more data"});
+  two_and_one().refuses(npy<float>("<f4", "-1, 3", {}), {"damaged header"});
 
   std::string arrays = npz({{"x", two_by_two()}, {"y", two()}});
-  pairs().refuses(arrays.substr(0, arrays.size() - 30), {"cut short"});
+  two_and_one().refuses(arrays.substr(0, arrays.size() - 30), {"cut short"});
   ++arrays[arrays.find("}\n") + 2];
-  pairs().refuses(arrays, {"\"x\"", "damaged"});
+  two_and_one().refuses(arrays, {"\"x\"", "damaged"});
 }

@@ -38,7 +38,7 @@ TEST_CASE("the sequence column takes no part in binding by position") {
 }
 
 TEST_CASE("what would break a sequence is refused") {
-  by_id().refuses("x,y\n1,2\n", {"no column \"id\"", "\"x\", \"y\""});
+  by_id().refuses("x,y\n1,2\n", {"no column \"id\"", R"("x", "y")"});
   by_id().refuses("id,x,y\na,1,2\n,3,4\n", {"data:3:1", "no sequence"});
   by_id().refuses("id,x,y\na,1,2\na,NA,4\n", {"data:3:2", "\"NA\"", "`else 0`"});
   by_id({{.name = "y", .is_target = true, .gapless = true}}).refuses(interleaved, {"data:6:3", "`prev`"});

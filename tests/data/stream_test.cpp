@@ -54,13 +54,16 @@ TEST_CASE("the rows do not depend on the count of threads") {
 
 TEST_CASE("the first fault is reported, on its line, by any count of threads") {
   Loader loader{{input("x"), {.name = "kind", .classes = 2}}};
-  const std::string rows = table("", 20'000, plain_row), start = "x,kind,note\n" + rows;
+  const std::string rows = table("", 20'000, plain_row);
+  const auto with = [&](std::string_view middle, std::string_view end) {
+    return fmt::format("x,kind,note\n{0}{1}{0}{2}", rows, middle, end);
+  };
   for (const int threads : {1, 3}) {
     loader.request.threads = threads;
-    loader.refuses(start + "oops,late,\n" + rows + "1,2\n", {"data:20002:1", "\"oops\""});
-    loader.refuses(start + "1,a,\n" + rows + "1,b,\n", {"data:40003:2", "one label too many"});
-    loader.refuses(start + "1,a,\"\n" + rows, {"data:20002:3", "never closed"});
-    loader.warns(start + ",,\n" + rows + "# end\n", {"data:20002: blank", "data:40003: lines"});
+    loader.refuses(with("oops,late,\n", "1,2\n"), {"data:20002:1", "\"oops\""});
+    loader.refuses(with("1,a,\n", "1,b,\n"), {"data:40003:2", "one label too many"});
+    loader.refuses(with("1,a,\"\n", ""), {"data:20002:3", "never closed"});
+    loader.warns(with(",,\n", "# end\n"), {"data:20002: blank", "data:40003: lines"});
   }
 }
 
