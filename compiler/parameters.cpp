@@ -2,7 +2,8 @@
 
 namespace netc {
 
-ParameterLayout::ParameterLayout(const Signature& signature, int lanes) : lanes(lanes) {
+ParameterLayout::ParameterLayout(const Signature& signature, int lanes, const std::vector<bool>& frozen)
+    : lanes(lanes) {
   const auto place = [&](Site site, const Shape& shape) {
     Layout& layout = sites[site] = Layout::of(join(shape, {1}), lanes);
     layout.region = Region::Parameters;
@@ -13,8 +14,15 @@ ParameterLayout::ParameterLayout(const Signature& signature, int lanes) : lanes(
     place({Role::Mean, k}, signature.fields[k].shape);
     place({Role::Deviation, k}, signature.fields[k].shape);
   }
+  for (uint32_t k = 0; k < signature.weights.size(); ++k) {
+    if (!frozen.empty() && frozen[k]) {
+      place({Role::Weight, k}, signature.weights[k].shape);
+    } else {
+      trained.push_back(k);
+    }
+  }
   weights_offset = size;
-  for (uint32_t k = 0; k < signature.weights.size(); ++k) place({Role::Weight, k}, signature.weights[k].shape);
+  for (const uint32_t k : trained) place({Role::Weight, k}, signature.weights[k].shape);
   weights_size = size - weights_offset;
   size += (most_shares + 1) * lanes;
 }

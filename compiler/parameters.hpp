@@ -10,7 +10,8 @@
 namespace netc {
 
 struct ParameterLayout {
-  ParameterLayout(const Signature& signature, int lanes);
+  // `frozen` is by weight, or empty. Frozen weights lie with the figures, where no update or gradient reaches.
+  ParameterLayout(const Signature& signature, int lanes, const std::vector<bool>& frozen = {});
 
   const Layout& weight(size_t index) const { return sites.at({Role::Weight, static_cast<uint32_t>(index)}); }
   // The same place in the k-th array of a region that is laid out like the weights.
@@ -22,7 +23,8 @@ struct ParameterLayout {
 
   std::map<Site, Layout> sites;
   int lanes;
-  int64_t weights_offset = 0, weights_size = 0;  // they come last, in one run whose padding is 0
+  std::vector<uint32_t> trained;                 // the weights that are not frozen
+  int64_t weights_offset = 0, weights_size = 0;  // those come last, in one run whose padding is 0
   int64_t size = 0;
 };
 

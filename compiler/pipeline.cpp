@@ -2,8 +2,11 @@
 
 #include <cmath>
 
+#include "compiler/derive/rows.hpp"
 #include "compiler/graph/arrays.hpp"
+#include "compiler/simplify/residuals.hpp"
 #include "compiler/simplify/simplify.hpp"
+#include "grammar/error.hpp"
 
 namespace netc {
 namespace {
@@ -60,15 +63,52 @@ Computation plain(Computation computation, bool one_pattern) {
   });
 }
 
+std::vector<Value> trained_weights(const Context& context, Graph& graph) {
+  std::vector<Value> weights;
+  for (const uint32_t k : context.parameters.trained)
+    weights.push_back(graph.site({Role::Weight, k}, context.network.signature.weights[k].shape));
+  return weights;
+}
+
+std::vector<Residuals> residuals_of(const Context& context, std::span<const Value> terms,
+                                    std::span<const Value> weights) {
+  Squares squares = find_squares(terms, weights);
+  if (!squares.unfit_term) return std::move(squares.residuals);
+  const std::string& name = context.network.terms[*squares.unfit_term].name;
+  fail(
+      "error: `lm` needs a sum of squares, and the error{} is not one\n  hint: it takes terms `r^2` under sums, means, "
+      "`if` "
+      "and constant factors that are not negative; `lbfgs` takes any error",
+      name.empty() ? "" : fmt::format(" of `{}`", name));
+}
+
+// A penalty reads only weights, so its rows are the same for all patterns.
+std::vector<Value> least_squares_rows(const Context& context, Graph& graph, std::span<const Value> terms) {
+  const std::vector<Value> weights = trained_weights(context, graph);
+  Value count = graph.constant(0);
+  std::vector<Value> of_data, penalties;
+  for (const Residuals& residuals : residuals_of(context, terms, weights)) {
+    const bool is_penalty = residuals.values->rate < Rate::Pattern;
+    (is_penalty ? penalties : of_data).push_back(residuals.values);
+    if (!is_penalty) count = count + residuals.count;
+  }
+  return {count, jacobian_rows(of_data, weights, context.network.recurrent), jacobian_rows(penalties, weights, false)};
+}
+
+std::vector<Value> terms_of(const Context& context, const Query& query, Computation& computation) {
+  std::vector<Value> terms;
+  for (size_t k = 0; k < context.network.terms.size(); ++k)
+    terms.push_back(computation.graph[computation.roots[query.values.size() + k]]);
+  return terms;
+}
+
 std::vector<Value> differentiate(const Context& context, const Query& query, Value error, Value variable) {
   Graph& graph = *error.graph;
   if (query.goal == Goal::Backpropagated)
     return {jacobian(error, variable, 0, context.network.recurrent ? Mode::Reverse : query.mode, Reach::Links)};
 
-  std::vector<Value> weights, results = {error};
-  for (const Weight& weight : context.network.signature.weights) {
-    weights.push_back(graph.site({Role::Weight, static_cast<uint32_t>(weights.size())}, weight.shape));
-  }
+  const std::vector<Value> weights = trained_weights(context, graph);
+  std::vector<Value> results = {error};
   if (query.goal == Goal::Tangent) {
     std::vector<Seed> seeds;
     for (const Value w : weights) seeds.push_back({w, graph.site({Role::Tangent, w->site.index}, w.shape())});
@@ -79,15 +119,15 @@ std::vector<Value> differentiate(const Context& context, const Query& query, Val
   const Value one = query.goal == Goal::Step ? graph.constant(1) : graph.site({Role::Live}, {});
   const std::vector<Value> gradient = pull_back({error, one}, weights, Reach::Links, Over::Batch);
   for (size_t k = 0; k < weights.size(); ++k) {
+    const uint32_t index = weights[k]->site.index;
     if (query.goal == Goal::Gradient) {
-      graph.set_name(gradient[k].id, "∂" + context.network.signature.weights[k].name);
+      graph.set_name(gradient[k].id, "∂" + context.network.signature.weights[index].name);
       results.push_back(gradient[k]);
       continue;
     }
     std::vector<Value> moments;
     for (int j = 0; j < query.rule.moments(); ++j) {
-      moments.push_back(
-          graph.site({Role::Moment, static_cast<uint32_t>(k * query.rule.moments() + j)}, weights[k].shape()));
+      moments.push_back(graph.site({Role::Moment, index * query.rule.moments() + j}, weights[k].shape()));
     }
     for (const Value next : update(query.rule, weights[k], gradient[k], moments)) results.push_back(next);
   }
@@ -101,6 +141,34 @@ Job as_job(const Context& context, Computation computation) {
   job.settle_limit = context.patience.rounds;
   return job;
 }
+
+// Work on one of some equal runs of the weights, and on what lies like them.
+class RunJob {
+ public:
+  RunJob(const Context& context, int64_t shares)
+      : job{.target = context.target, .precision = context.precision},
+        parameters_(context.parameters),
+        shares_(shares),
+        length_(std::max<int64_t>(parameters_.share_length(shares), parameters_.lanes)) {}
+
+  Value array(Role role, uint32_t k, Region region) {
+    job.sites[{role, k}] = {
+        region, parameters_.weights_offset + k * parameters_.size, {length_, 1}, {1, length_}, length_};
+    return job.computation.graph.site({role, k}, {length_});
+  }
+
+  Value gradient() {
+    Value sum = job.computation.graph.constant(0, {length_});
+    for (uint32_t k = 0; k < shares_; ++k) sum = sum + array(Role::Gradient, k, Region::Gradient);
+    return sum;
+  }
+
+  Job job;
+
+ private:
+  const ParameterLayout& parameters_;
+  int64_t shares_, length_;
+};
 
 }  // namespace
 
@@ -132,10 +200,12 @@ Computation gradient_graph(const Context& context, const Query& query) {
     Graph& graph = computation.graph;
     std::vector<NodeId>& roots = computation.roots;
     Value error = graph.constant(0);
-    for (size_t k = 0; k < context.network.terms.size(); ++k) error = error + graph[roots[query.values.size() + k]];
+    const std::vector<Value> terms = terms_of(context, query, computation);
+    for (const Value term : terms) error = error + term;
     graph.set_name(error.id, "E");
     const std::vector<Value> results =
-        differentiate(context, query, error, roots.empty() ? Value{} : graph[roots.back()]);
+        query.goal == Goal::Rows ? least_squares_rows(context, graph, terms)
+                                 : differentiate(context, query, error, roots.empty() ? Value{} : graph[roots.back()]);
     roots.resize(query.values.size());
     for (const Value result : results) roots.push_back(result.id);
   }
@@ -150,7 +220,7 @@ Job job_for(const Context& context, const Query& query) {
   const ParameterLayout& parameters = context.parameters;
   Job job = as_job(context, gradient_graph(context, query));
   size_t root = query.values.size() + 1;
-  for (uint32_t k = 0; k < context.network.signature.weights.size(); ++k) {
+  for (const uint32_t k : parameters.trained) {
     if (query.goal == Goal::Gradient) job.results[root++] = parameters.beside_weight(k, Region::Gradient);
     if (query.goal == Goal::Tangent) job.sites[{Role::Tangent, k}] = parameters.beside_weight(k, Region::State);
     if (query.goal != Goal::Step) continue;
@@ -164,27 +234,30 @@ Job job_for(const Context& context, const Query& query) {
 }
 
 Job update_job(const Context& context, const UpdateRule& rule, int64_t shares) {
-  const ParameterLayout& parameters = context.parameters;
-  const int64_t length = std::max<int64_t>(parameters.share_length(shares), parameters.lanes);
-  Job job = {.target = context.target, .precision = context.precision};
-  Graph& graph = job.computation.graph;
-  const auto run_of = [&](Role role, uint32_t k, Region region) {
-    job.sites[{role, k}] = {region, parameters.weights_offset + k * parameters.size, {length, 1}, {1, length}, length};
-    return graph.site({role, k}, {length});
-  };
-
-  const Value weights = run_of(Role::Weight, 0, Region::Parameters);
-  Value gradient = graph.constant(0, {length});
-  for (uint32_t k = 0; k < shares; ++k) gradient = gradient + run_of(Role::Gradient, k, Region::Gradient);
+  RunJob run(context, shares);
+  const Value weights = run.array(Role::Weight, 0, Region::Parameters), gradient = run.gradient();
   std::vector<Value> moments;
-  for (uint32_t j = 0; j < rule.moments(); ++j) moments.push_back(run_of(Role::Moment, j, Region::State));
+  for (uint32_t j = 0; j < rule.moments(); ++j) moments.push_back(run.array(Role::Moment, j, Region::State));
 
+  Job& job = run.job;
   for (const Value next : update(rule, weights, gradient, moments)) {
     const size_t root = job.computation.roots.size();
     job.results[root] = job.sites[(root == 0 ? weights : moments[root - 1])->site];
     job.computation.roots.push_back(next.id);
   }
-  return job;
+  return std::move(job);
+}
+
+Job norm_job(const Context& context, int64_t shares) {
+  RunJob run(context, shares);
+  run.job.computation.roots = {sum_all(map(Op::Square, run.gradient())).id};
+  return std::move(run.job);
+}
+
+void require_squares(const Context& context) {
+  const Query query = {.goal = Goal::Rows, .training = true};
+  Computation computation = error_graph(context, query);
+  residuals_of(context, terms_of(context, query, computation), trained_weights(context, computation.graph));
 }
 
 }  // namespace netc

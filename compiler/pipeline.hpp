@@ -20,6 +20,7 @@ struct Query {
     Gradient,        // E for each pattern, and then ∂E/∂w for the batch, in Region::Gradient
     Tangent,         // E for each pattern, and its slope in the direction that Region::State holds
     Step,            // E for a batch of one pattern, and then the update, in place. Not with links.
+    Rows,            // E as a sum of squares: how many a pattern has, their jacobian_rows(), and those of the penalties
   };
   Goal goal = Goal::Values;
   std::vector<NodeId> values;
@@ -56,6 +57,11 @@ Job job_of(const Context& context, const Computation& computation);
 
 // Applies the rule to one of `shares` equal runs of the weights, from the sum of as many gradients.
 Job update_job(const Context& context, const UpdateRule& rule, int64_t shares);
+// The squared length of that sum, over the same run.
+Job norm_job(const Context& context, int64_t shares);
+
+// Fails, naming a term, unless the error is fit for Goal::Rows.
+void require_squares(const Context& context);
 
 struct Program {
   explicit Program(Schedule scheduled) : schedule(std::move(scheduled)), code(schedule.module) {

@@ -80,7 +80,7 @@ void GradientPass::run_forwards(int share, Batch batch) {
   own.states.resize(batch.size() * size);
   for (int64_t k = 0; k < batch.size() && size > 0; ++k) std::copy_n(state_of(k), size, &own.states[k * size]);
 
-  for (size_t weight = 0; weight < setup_.context.network.signature.weights.size(); ++weight) {
+  for (const uint32_t weight : setup_.layout.trained) {
     setup_.layout.weight(weight).for_each_position([&](int64_t position) {
       double slope = 0;
       own.tangent.set(position, 1);

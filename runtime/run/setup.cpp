@@ -4,9 +4,10 @@
 
 namespace netc {
 
-Setup::Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset)
+Setup::Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset,
+             const std::vector<bool>& frozen)
     : data(std::move(dataset)),
-      layout(network.signature, target.lanes(data.precision)),
+      layout(network.signature, target.lanes(data.precision), frozen),
       parameters(data.precision, layout.size, "the weights"),
       context{network, target, data.precision, layout, data.layout, patience} {
   for (const auto& [site, place] : layout.sites) {

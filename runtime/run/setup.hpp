@@ -10,7 +10,8 @@ using Weights = std::vector<Elements>;  // in the signature's order
 
 class Setup {
  public:
-  Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset);
+  Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset,
+        const std::vector<bool>& frozen = {});
   Setup(const Setup&) = delete;
 
   // The weights, or what lies like them in another block.
