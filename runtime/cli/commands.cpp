@@ -4,61 +4,46 @@
 
 #include "runtime/cli/csv_writer.hpp"
 #include "runtime/cli/json.hpp"
-#include "runtime/cli/progress.hpp"
 #include "runtime/cli/report.hpp"
+#include "runtime/cli/terminal.hpp"
 #include "runtime/host/build.hpp"
 
 namespace netc::cli {
 namespace {
+
+Model open_source(const Options& options) {
+  Model model = Model::open(options.model, options.defines);
+  for (const std::string& warning : model.network().warnings) note(warning + "\n");
+  return model;
+}
+
+// Weights that --take leaves out must be trained ones too.
+Model open_trained(const Options& options) {
+  Model model = open_source(options);
+  if (!model.has_weights() && !model.signature().weights.empty()) {
+    const bool all_given = !options.weights.empty() &&
+                           (options.take.empty() ||
+                            std::ranges::count(select_weights(model.signature().weights, options.take), false) == 0);
+    if (!all_given) model.load_trained(default_saved_path(options));
+  }
+  if (!options.weights.empty()) model.load_weights(options.weights, options.take);
+  return model;
+}
+
+}  // namespace
 
 std::string default_saved_path(const Options& options) {
   return std::filesystem::path(options.model).filename().replace_extension(".safetensors").string();
 }
 
 Model open(const Options& options) {
-  Model model = Model::open(options.model, options.defines);
-  for (const std::string& warning : model.network().warnings) fmt::print(stderr, "{}\n", warning);
-  if (!options.weights.empty()) model.load_weights(options.weights);
-  return model;
-}
-
-Model open_trained(const Options& options) {
-  Model model = open(options);
-  if (!model.has_weights() && !model.signature().weights.empty()) model.load_trained(default_saved_path(options));
+  Model model = open_source(options);
+  if (!options.weights.empty()) model.load_weights(options.weights, options.take);
   return model;
 }
 
 void warn(const Dataset& data) {
-  for (const std::string& warning : data.report.warnings) fmt::print(stderr, "{}\n", warning);
-}
-
-DataCallback describe(const Model& model, std::FILE* out) {
-  return [&model, out](const Dataset& data) {
-    fmt::print(out, "{}", describe_binding(model.signature(), data));
-    warn(data);
-  };
-}
-
-}  // namespace
-
-void train(const Options& options) {
-  Model model = open(options);
-  const Settings settings = model.settings(options.settings);
-  const std::string path = options.output_file.empty() ? default_saved_path(options) : options.output_file;
-  std::vector<std::string> inputs = model.files_read();
-  if (!settings.data.empty()) inputs.push_back(settings.data);
-  check_output_path(path, inputs);
-
-  Training result;
-  {
-    ProgressDisplay display;
-    result =
-        model.train(settings, describe(model, stderr), [&](const Progress& progress) { display.update(progress); });
-  }
-  model.save(path);
-  fmt::print("{}", options.json ? to_json(result) : describe_training(result));
-  std::fflush(stdout);
-  fmt::print(stderr, "saved {}\n", printable(path));
+  for (const std::string& warning : data.report.warnings) note(warning + "\n");
 }
 
 void predict(const Options& options) {
@@ -72,7 +57,7 @@ void predict(const Options& options) {
 void evaluate(const Options& options) {
   const Model model = open_trained(options);
   const Evaluation result = model.evaluate(model.settings(options.settings), warn);
-  fmt::print("{}", options.json ? to_json(result) : describe_evaluation(result));
+  print(options.json ? to_json(result) : describe_evaluation(result));
 }
 
 void gradient(const Options& options) {
@@ -83,37 +68,40 @@ void gradient(const Options& options) {
     return model.backpropagate(settings, options.variable, table, warn);
   }
   const Gradient result = model.gradient(settings, warn);
-  if (options.json) return fmt::print("{}", to_json(model.signature(), result));
-  fmt::print("E = {}\n", result.error);
+  if (options.json) return print(to_json(model.signature(), result));
+  print(fmt::format("E = {}\n", result.error));
   for (size_t k = 0; k < result.by_weight.size(); ++k) {
     const Weight& weight = model.signature().weights[k];
-    fmt::print("{}", describe_array("∂E/∂" + weight.name, weight.shape, result.by_weight[k]));
+    print(describe_array("∂E/∂" + weight.name, weight.shape, result.by_weight[k]));
   }
 }
 
 void check(const Options& options) {
   const Model model = open(options);
   const Settings settings = model.settings(options.settings);
-  if (!options.json) fmt::print("{}", describe_shapes(model.network()));
-  std::fflush(stdout);
-  const std::vector<SlopeCheck> checks = model.check(settings, describe(model, options.json ? stderr : stdout));
-  fmt::print("{}", options.json ? to_json(model.network(), checks) : describe_checks(checks));
-  std::fflush(stdout);
+  if (!model.signature().train_blocks.empty()) model.train_blocks(options.settings);  // finds what `train` would refuse
+  if (!options.json) print(describe_shapes(model.network()));
+  flush_results();
+  const std::vector<SlopeCheck> checks = model.check(settings, [&](const Dataset& data) {
+    (options.json ? note : print)(describe_binding(model.signature(), data));
+    warn(data);
+  });
+  print(options.json ? to_json(model.network(), checks) : describe_checks(checks));
+  flush_results();
   for (const SlopeCheck& check : checks) {
     if (check.verdict == SlopeCheck::Verdict::Differ) fail("error: the derivatives by `{}` do not agree", check.weight);
     if (check.verdict != SlopeCheck::Verdict::NotFinite) continue;
     if (!settings.data.empty())
       fail("error: the error, or its derivative by `{}`, is not finite on these data", check.weight);
-    return fmt::print(
-        stderr, "warning: the error or its derivatives are not finite on made-up patterns; give DATA to check them\n");
+    return note("warning: the error or its derivatives are not finite on made-up patterns; give DATA to check them\n");
   }
 }
 
 void show(const Options& options) {
-  if (options.dot) return fmt::print("{}", open(options).draw(*options.stage));
+  if (options.dot) return print(open(options).draw(*options.stage));
   const Model model = options.stage ? open(options) : open_trained(options);
   const Settings settings = model.settings(options.settings);
-  if (options.stage) return fmt::print("{}", model.show(settings, *options.stage));
+  if (options.stage) return print(model.show(settings, *options.stage));
 
   std::vector<Tensor> arrays;
   for (Elements& elements : model.weights(settings.seed)) {
@@ -123,8 +111,8 @@ void show(const Options& options) {
   for (auto& [value, elements] : model.fixed_values(settings.seed)) {
     arrays.push_back({value.name, model.network().graph.node(value.node).shape, std::move(elements)});
   }
-  if (options.json) return fmt::print("{}", to_json(arrays));
-  for (const Tensor& array : arrays) fmt::print("{}", describe_array(array.name, array.shape, array.elements));
+  if (options.json) return print(to_json(arrays));
+  for (const Tensor& array : arrays) print(describe_array(array.name, array.shape, array.elements));
 }
 
 void build(const Options& options) {
@@ -140,7 +128,7 @@ void build(const Options& options) {
        std::ranges::count(options.extras, "jacobian") > 0, std::ranges::count(options.extras, "gradient") > 0});
   write_file(object.string(), built.object);
   write_file(header, built.header);
-  fmt::print(stderr, "wrote {} and {}\n", printable(object.string()), printable(header));
+  note(fmt::format("wrote {} and {}\n", printable(object.string()), printable(header)));
 }
 
 }  // namespace netc::cli

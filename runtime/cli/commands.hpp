@@ -6,14 +6,19 @@
 namespace netc::cli {
 
 struct Options {
-  std::string model, weights, output_file, variable, target;
+  std::string model, weights, take, output_file, history_file, plot_file, variable, target;
   Defines defines;
   Overrides settings;  // DATA is among them
   std::vector<std::string> outputs, extras;
   std::optional<Stage> stage;
   int64_t extra_steps = 0;
-  bool json = false, dot = false;
+  double checkpoint_seconds = Supervision().checkpoint_seconds;
+  bool json = false, dot = false, resume = false, force = false;
 };
+
+std::string default_saved_path(const Options& options);
+Model open(const Options& options);
+void warn(const Dataset& data);
 
 void train(const Options& options);
 void predict(const Options& options);

@@ -5,6 +5,7 @@
 #include <fmt/compile.h>
 #include <unistd.h>
 
+#include "runtime/cli/terminal.hpp"
 #include "runtime/data/spelling.hpp"
 
 namespace netc::cli {
@@ -62,7 +63,7 @@ void CsvWriter::add_text(std::string text) {
 
 void CsvWriter::end_line() {
   line_[line_.size() - 1] = '\n';
-  std::fwrite(line_.data(), 1, line_.size(), stdout);
+  print({line_.data(), line_.size()});
   line_.clear();
 }
 

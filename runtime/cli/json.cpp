@@ -17,6 +17,14 @@ Json nested(std::span<const int64_t> shape, std::span<const double> elements) {
   return list;
 }
 
+Json by_name(const Signature& signature, const Weights& arrays) {
+  Json json = Json::object();
+  for (size_t k = 0; k < arrays.size(); ++k) {
+    if (!arrays[k].empty()) json[signature.weights[k].name] = nested(signature.weights[k].shape, arrays[k]);
+  }
+  return json;
+}
+
 Json figures(const Evaluation& evaluation) {
   Json terms = Json::object(), outputs = Json::object();
   for (const auto& [name, error] : evaluation.terms) terms[name] = error;
@@ -28,25 +36,22 @@ Json figures(const Evaluation& evaluation) {
 
 }  // namespace
 
-std::string to_json(const Training& training) {
+std::string to_json(const Signature& signature, const Training& training) {
   Json json = figures(training.training);
   json.update({{"epochs", training.epochs},
-               {"stopped", training.stopped},
+               {"stopped", name_of(training.stopped)},
                {"compile_seconds", training.compile_seconds},
                {"train_seconds", training.train_seconds}});
   if (training.validation)
     json.update({{"validation", figures(*training.validation)}, {"best_epoch", training.best_epoch}});
+  if (!training.standard_errors.empty()) json["standard_errors"] = by_name(signature, training.standard_errors);
   return line(json);
 }
 
 std::string to_json(const Evaluation& evaluation) { return line(figures(evaluation)); }
 
 std::string to_json(const Signature& signature, const Gradient& gradient) {
-  Json by_name = Json::object();
-  for (size_t k = 0; k < signature.weights.size(); ++k) {
-    by_name[signature.weights[k].name] = nested(signature.weights[k].shape, gradient.by_weight[k]);
-  }
-  return line({{"error", gradient.error}, {"gradient", std::move(by_name)}});
+  return line({{"error", gradient.error}, {"gradient", by_name(signature, gradient.by_weight)}});
 }
 
 std::string to_json(const Network& network, std::span<const SlopeCheck> checks) {

@@ -5,7 +5,7 @@
 
 namespace netc::cli {
 
-std::string to_json(const Training& training);
+std::string to_json(const Signature& signature, const Training& training);
 std::string to_json(const Evaluation& evaluation);
 std::string to_json(const Signature& signature, const Gradient& gradient);
 std::string to_json(const Network& network, std::span<const SlopeCheck> checks);

@@ -1,9 +1,9 @@
 // The netc command: its flags and its exit status.
-#include <cstring>
-
 #include <CLI/CLI.hpp>
 
 #include "runtime/cli/commands.hpp"
+#include "runtime/cli/signals.hpp"
+#include "runtime/cli/terminal.hpp"
 
 namespace netc::cli {
 namespace {
@@ -11,6 +11,10 @@ namespace {
 constexpr int done = 0, failed = 1, wrong_usage = 2;
 
 enum class Data { None, Optional, Required };
+
+// Those that matter outside training.
+constexpr std::array general_settings = {"precision",        "mode",        "threads", "sequence", "seed",
+                                         "settle_tolerance", "settle_limit"};
 
 class CommandLine {
  public:
@@ -27,6 +31,13 @@ class CommandLine {
     CLI::App* command = add("train", "Compile, train and save a model", train, Data::Optional);
     command->add_option("-o", options_.output_file, "Where to save [the model's name, with .safetensors]")
         ->type_name("FILE");
+    command->add_option("--history", options_.history_file, "Write the error of each epoch, as CSV")->type_name("FILE");
+    command->add_option("--plot", options_.plot_file, "Draw the error curve, as SVG")->type_name("FILE");
+    command->add_flag("--resume", options_.resume, "Go on from the checkpoint of an interrupted run")
+        ->excludes(command->add_flag("--force", options_.force, "Start afresh, though there is a checkpoint"));
+    command->add_option("--checkpoint-every", options_.checkpoint_seconds, "The time between checkpoints [60]")
+        ->option_text("SECONDS")
+        ->check(CLI::Range(0.0, 1e9));
     add_json(command);
 
     command = add("predict", "Print the outputs for each row, as CSV", predict, Data::Required);
@@ -74,7 +85,7 @@ class CommandLine {
   int run(std::vector<std::string> arguments) {
     if (!arguments.empty() && arguments[0].ends_with(".net")) arguments.insert(arguments.begin(), "train");
     if (arguments.empty()) {
-      fmt::print(stderr, "{}", app_.help());
+      note(app_.help());
       return wrong_usage;
     }
     try {
@@ -87,8 +98,7 @@ class CommandLine {
       throw OverrideError(printable(problem.what()));
     }
     command_(options_);
-    if (std::fflush(stdout) != 0 || std::ferror(stdout))
-      fail("error: cannot write the results: {}", std::strerror(errno));
+    flush_results();
     return done;
   }
 
@@ -111,8 +121,13 @@ class CommandLine {
             "-D", [this](const auto& defines) { define(defines); }, "Replace a top-level constant")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
-    command->add_option("--weights", options_.weights, "Take the weights from this safetensors file")
-        ->type_name("FILE");
+    CLI::Option* weights =
+        command->add_option("--weights", options_.weights, "Take the weights from this safetensors file")
+            ->type_name("FILE");
+    command->add_option("--take", options_.take, "Only those that match, such as \"code.*, !code.b\"")
+        ->type_name("PATTERNS")
+        ->needs(weights);
+    command->footer(fmt::format("Examples:\n{}", examples_.at(name)));
     for (const auto& [key, values, meaning] : setting_help()) {
       if (key == "data") continue;
       std::string flag = "--" + key;
@@ -120,7 +135,9 @@ class CommandLine {
       command->add_option_function<std::string>(flag, setter(key), fmt::format("{}: {}", meaning, values))
           ->type_name("VALUE")
           ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
-          ->group(name == "train" ? "Settings, which beat the model's train block" : "");
+          ->group(name == "train"                                 ? "Settings, which beat the model's train blocks"
+                  : std::ranges::count(general_settings, key) > 0 ? "Settings"
+                                                                  : "");
     }
     return command;
   }
@@ -144,6 +161,20 @@ class CommandLine {
         fmt::format("there is no command {}{}", quote(word), near ? fmt::format("; did you mean `{}`?", *near) : ""));
   }
 
+  const std::map<std::string, std::string> examples_ = {
+      {"train",
+       "  netc train model.net data.csv --epochs 50 --validation 0.2 --plot curve.svg\n"
+       "  netc train fit.net data.csv --method lm\n"
+       "  netc train model.net --weights old.safetensors --take \"code.*\" --freeze \"code.*\""},
+      {"predict",
+       "  netc predict model.safetensors new.csv >predictions.csv\n"
+       "  netc predict forecast.safetensors past.csv --steps 24"},
+      {"eval", "  netc eval model.safetensors test.csv --json"},
+      {"grad", "  netc grad model.net data.csv\n  netc grad model.safetensors data.csv --wrt hidden"},
+      {"check", "  netc check model.net data.csv"},
+      {"build", "  netc build model.safetensors -o model.o --with jacobian"},
+      {"show",
+       "  netc show model.safetensors\n  netc show model.net --stage gradient --dot | dot -Tsvg >gradient.svg"}};
   CLI::App app_{"netc compiles, trains and runs network functions.", "netc"};
   std::vector<std::string> names_;
   Options options_;
@@ -160,8 +191,13 @@ int report(int status, const char* before, const char* message, const char* afte
 
 int main(int count, char** arguments) {
   using namespace netc::cli;
+  handle_signals();
   try {
     return CommandLine().run({arguments + 1, arguments + count});
+  } catch (const ClosedPipe&) {
+    return done;
+  } catch (const Interrupted&) {
+    return interrupted_status;
   } catch (const netc::OverrideError& problem) {
     return report(wrong_usage, "error: ", problem.what(), "\nRun with --help for more.");
   } catch (const netc::Error& problem) {

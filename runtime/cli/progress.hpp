@@ -1,26 +1,27 @@
 // Shows how training is going, on standard error: a bar on a terminal, and otherwise a line now and then.
 #pragma once
 
-#include <chrono>
-
+#include "runtime/cli/terminal.hpp"
 #include "runtime/train/train.hpp"
 
 namespace netc::cli {
 
 class ProgressDisplay {
  public:
-  ProgressDisplay();
+  ProgressDisplay() = default;
   ProgressDisplay(const ProgressDisplay&) = delete;
   ~ProgressDisplay();
 
   void update(const Progress& progress);
 
  private:
-  using Clock = std::chrono::steady_clock;
+  std::string describe(const Progress& progress) const;
+  void draw_bar(double filled, const std::string& text);
 
-  bool terminal_;
+  Terminal terminal_;
   bool bar_shown_ = false;
-  Clock::time_point first_epoch_end_, next_;
+  std::optional<Progress> first_;  // of the block, from which the pace is reckoned
+  double next_ = 0;
 };
 
 }  // namespace netc::cli

@@ -24,9 +24,6 @@ std::string tabulate(const std::vector<Row>& rows, size_t first_right = std::num
   return text;
 }
 
-std::string counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 std::string figure(double number) { return fmt::format("{:.6g}", number); }
 std::string shaped(const std::string& name, const Shape& shape) {
   return shape.empty() ? name : name + to_string(shape);
@@ -49,6 +46,12 @@ std::vector<Row> figures(const Evaluation& evaluation) {
   return rows;
 }
 
+std::string describe_size(const Dataset& data) {
+  // The end of a single sequence is held out as a second one over the same rows.
+  const auto sequences = std::ranges::count(data.sequences, 0, &Sequence::warm_up);
+  return counted(data.rows, "row") + (sequences > 0 ? " in " + counted(sequences, "sequence") : "");
+}
+
 std::string confusion_table(const Evaluation::Fit& fit) {
   constexpr size_t most_classes = 30;
   if (!fit.is_class || fit.labels.size() > most_classes) return "";
@@ -63,6 +66,10 @@ std::string confusion_table(const Evaluation::Fit& fit) {
 
 }  // namespace
 
+std::string counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string describe_binding(const Signature& signature, const Dataset& data) {
   std::vector<Row> rows;
   for (size_t k = 0; k < signature.fields.size(); ++k) {
@@ -74,14 +81,20 @@ std::string describe_binding(const Signature& signature, const Dataset& data) {
   }
   if (data.layout.width == 0) return tabulate(rows);
   const std::string held_out =
-      data.validation.empty() ? "" : fmt::format(", {} of them held out for validation", data.validation.size());
-  return fmt::format("{}{}\n{}", counted(data.rows, "row"), held_out, tabulate(rows));
+      data.validation.empty()
+          ? ""
+          : fmt::format(", {} held out for validation", counted(patterns_in(data, {data.validation, {0, {}}}), "row"));
+  return fmt::format("{}{}\n{}", describe_size(data), held_out, tabulate(rows));
 }
 
+std::string describe_validation_file(const Dataset& data) { return describe_size(data) + " for validation\n"; }
+
 std::string describe_training(const Training& training) {
-  std::string text = fmt::format("{} {} in {:.2f} s, after {:.2f} s of compiling\n",
-                                 training.stopped == "until" ? "reached `until` with" : "trained for",
-                                 counted(training.epochs, "epoch"), training.train_seconds, training.compile_seconds);
+  constexpr std::array endings = {"trained for", "reached `until` with", "ran out of `patience` after",
+                                  "converged after", "stopped after"};
+  std::string text =
+      fmt::format("{} {} in {:.2f} s, after {:.2f} s of compiling\n", endings[static_cast<size_t>(training.stopped)],
+                  counted(training.epochs, "epoch"), training.train_seconds, training.compile_seconds);
   std::vector<Row> rows = figures(training.training);
   if (training.validation) {
     if (training.best_epoch > 0)
@@ -94,6 +107,25 @@ std::string describe_training(const Training& training) {
     rows.insert(rows.begin(), {"", "training", "validation"});
   }
   return text + tabulate(rows, 1);
+}
+
+std::string describe_standard_errors(const Model& model, const Weights& errors) {
+  constexpr size_t most_rows = 40;
+  if (errors.empty()) return "";
+  const Weights values = model.weights(0);
+  std::vector<Row> rows = {{"weight", "value", "standard error"}};
+  for (size_t k = 0; k < errors.size(); ++k) {
+    const Weight& weight = model.signature().weights[k];
+    if (errors[k].empty()) continue;
+    if (rows.size() + errors[k].size() > most_rows + 1) return "--json gives the standard error of each weight\n";
+    size_t element = 0;
+    for_each_point(weight.shape, [&](const Shape& index) {
+      const double error = errors[k][element];
+      rows.push_back({shaped(weight.name, index), fmt::format("{:.9g}", values[k][element++]),
+                      std::isfinite(error) ? fmt::format("{:.4g}", error) : "not determined"});
+    });
+  }
+  return "\n" + tabulate(rows, 1);
 }
 
 std::string describe_evaluation(const Evaluation& evaluation) {

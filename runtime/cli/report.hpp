@@ -5,8 +5,12 @@
 
 namespace netc::cli {
 
+std::string counted(int64_t count, std::string_view noun);
+
 std::string describe_binding(const Signature& signature, const Dataset& data);
+std::string describe_validation_file(const Dataset& data);
 std::string describe_training(const Training& training);
+std::string describe_standard_errors(const Model& model, const Weights& errors);
 std::string describe_evaluation(const Evaluation& evaluation);
 std::string describe_shapes(const Network& network);
 std::string describe_checks(std::span<const SlopeCheck> checks);

@@ -31,13 +31,12 @@ Sources sources_of(const SavedModel& saved, const std::string& path) {
   return {{model.source_name, model.source}, model.standard_library, model.imports, model.defines};
 }
 
-// All that decides what a network computes. Comments, layout and settings leave it the same.
-std::string essence(const Network& network) {
-  std::string text = to_string(rewrite(network.graph, evaluation_query(network).values));
-  for (const Field& field : network.signature.fields) {
-    text += fmt::format("{} {} {} {}\n", field.name, field.scaled, field.classes, fmt::join(field.labels, "\n"));
-  }
-  return text;
+// A field of the same name in another model may be another thing.
+bool fits(const Coding& coding, const Field& field) {
+  const auto cells = static_cast<size_t>(size_of(field.shape));
+  const auto each_or_none = [&](const auto& list) { return list.empty() || list.size() == cells; };
+  return each_or_none(coding.mean) && each_or_none(coding.columns) && each_or_none(coding.positions) &&
+         std::ssize(coding.labels) <= field.classes;
 }
 
 Elements starting_weights(const Weight& weight, Random random) {
@@ -56,6 +55,14 @@ Elements starting_weights(const Weight& weight, Random random) {
 }
 
 }  // namespace
+
+std::string essence(const Network& network) {
+  std::string text = to_string(rewrite(network.graph, evaluation_query(network).values));
+  for (const Field& field : network.signature.fields) {
+    text += fmt::format("{} {} {} {}\n", field.name, field.scaled, field.classes, fmt::join(field.labels, "\n"));
+  }
+  return text;
+}
 
 Model Model::compile(Sources sources, const ImportReader& read, std::optional<std::string> folder) {
   Model model;
@@ -89,36 +96,64 @@ Model Model::open(const std::string& path, const Defines& defines) {
   return std::move(*model);
 }
 
-Settings Model::settings(const Overrides& overrides) const {
-  Settings settings = resolve_settings(signature(), folder_.value_or(""), overrides);
-  if (!folder_ && !overrides.contains("data")) settings.data.clear();
-  if (!folder_ && has_weights() && !overrides.contains("precision")) settings.precision.reset();
-  settings.precision = settings.precision.value_or(precision_);
-  if (!sequence_column_.empty() && !overrides.contains("sequence")) settings.sequence = sequence_column_;
-  return settings;
+std::vector<Settings> Model::resolve(const Overrides& overrides, Unused unused) const {
+  std::vector<Settings> blocks = resolve_settings(signature(), folder_.value_or(""), overrides, unused);
+  for (Settings& settings : blocks) {
+    if (!folder_ && !overrides.contains("data")) settings.data.clear();
+    if (!folder_ && !overrides.contains("validation")) settings.validation_file.clear();
+    if (!folder_ && has_weights() && !overrides.contains("precision") &&
+        (unused == Unused::Allowed || settings.follows_rule()))
+      settings.precision.reset();
+    settings.precision = settings.precision.value_or(precision_);
+    if (!sequence_column_.empty() && !overrides.contains("sequence")) settings.sequence = sequence_column_;
+  }
+  return blocks;
 }
 
+Settings Model::settings(const Overrides& overrides) const { return resolve(overrides, Unused::Allowed)[0]; }
+
+std::vector<Settings> Model::train_blocks(const Overrides& overrides) const {
+  std::vector<Settings> blocks = resolve(overrides, Unused::Refused);
+  try {
+    for (const Settings& settings : blocks) require_suited(network_, settings);
+  } catch (const Error& problem) {
+    fail("{}: {}", printable(sources_.main.name), problem.what());
+  }
+  return blocks;
+}
+
+bool Model::has_weights() const { return weights_ && std::ranges::none_of(*weights_, &Elements::empty); }
+
 Weights Model::weights(uint64_t seed) const {
-  if (weights_) return *weights_;
   double count = 0;
   for (const Weight& weight : signature().weights) count += static_cast<double>(size_of(weight.shape));
   require_memory(count * sizeof(double), "the weights");
-  Weights weights;
-  for (const Weight& weight : signature().weights)
-    weights.push_back(starting_weights(weight, {seed, Random::Use::Weights, weights.size()}));
+  Weights weights = weights_.value_or(Weights(signature().weights.size()));
+  for (size_t k = 0; k < weights.size(); ++k) {
+    if (weights[k].empty()) weights[k] = starting_weights(signature().weights[k], {seed, Random::Use::Weights, k});
+  }
   return weights;
 }
 
-void Model::adopt(SavedModel saved, const std::string& path) {
-  weights_ = match_weights(std::move(saved.tensors), signature().weights, path);
-  if (saved.metadata) sequence_column_ = saved.metadata->sequence_column;
-  for (size_t k = 0; saved.metadata && k < codings_.size(); ++k) {
-    codings_[k] = saved.metadata->codings[signature().fields[k].name];
+void Model::adopt(SavedModel saved, const std::string& path, const std::vector<bool>& taken) {
+  Weights weights = match_weights(std::move(saved.tensors), signature().weights, path, taken);
+  for (size_t k = 0; weights_ && k < taken.size(); ++k) {
+    if (!taken[k]) weights[k] = std::move((*weights_)[k]);
+  }
+  weights_ = std::move(weights);
+  if (!saved.metadata) return;
+  if (taken.empty()) sequence_column_ = saved.metadata->sequence_column;
+  for (size_t k = 0; k < codings_.size(); ++k) {
+    const Field& field = signature().fields[k];
+    const auto coding = saved.metadata->codings.find(field.name);
+    if (coding != saved.metadata->codings.end() && (taken.empty() || fits(coding->second, field)))
+      codings_[k] = coding->second;
   }
 }
 
-void Model::load_weights(const std::string& path) {
-  adopt(load_model(path), path);
+void Model::load_weights(const std::string& path, const std::string& take) {
+  const std::vector<bool> taken = take.empty() ? std::vector<bool>() : select_weights(signature().weights, take);
+  adopt(load_model(path), path, taken);
   files_read_.push_back(path);
 }
 
@@ -138,18 +173,23 @@ void Model::load_trained(const std::string& path) {
   adopt(std::move(saved), path);
 }
 
-void Model::save(const std::string& path) const {
-  SavedModel saved = {.precision = precision_};
+SavedModel Model::to_saved(Weights weights, std::span<const Coding> codings, Precision precision,
+                           const std::string& sequence_column) const {
+  SavedModel saved = {.precision = precision};
   // The folders on the way to the source are nobody else's business.
   saved.metadata = {fs::path(sources_.main.name).filename().string(), sources_.main.text, sources_.library,
                     sources_.imports, sources_.defines};
-  for (size_t k = 0; k < codings_.size(); ++k) saved.metadata->codings[signature().fields[k].name] = codings_[k];
-  saved.metadata->sequence_column = sequence_column_;
-  for (Elements& elements : weights(settings().seed)) {
+  for (size_t k = 0; k < codings.size(); ++k) saved.metadata->codings[signature().fields[k].name] = codings[k];
+  saved.metadata->sequence_column = sequence_column;
+  for (Elements& elements : weights) {
     const Weight& weight = signature().weights[saved.tensors.size()];
     saved.tensors.push_back({weight.name, weight.shape, std::move(elements)});
   }
-  save_model(path, saved);
+  return saved;
+}
+
+void Model::save(const std::string& path) const {
+  save_model(path, to_saved(weights(settings().seed), codings_, precision_, sequence_column_));
 }
 
 NodeId Model::find_value(const std::string& name) const {

@@ -12,6 +12,16 @@ using Defines = std::map<std::string, std::string>;
 // Told of each data set once it has been read.
 using DataCallback = std::function<void(const Dataset&)>;
 
+// How a caller follows a training run, stops it, and goes on with it.
+struct Supervision {
+  DataCallback on_data, on_validation_data;  // the second for a file of its own
+  ProgressCallback on_progress;
+  const CancelFlag* cancel = nullptr;
+  std::string checkpoint;  // a file to write on cancelling, and every so often
+  double checkpoint_seconds = 60;
+  bool resume = false;  // from that file
+};
+
 // Takes a result with one row for each row of the data.
 class TableSink {
  public:
@@ -39,6 +49,9 @@ struct SlopeCheck {
   enum class Verdict { Agree, Differ, NotFinite } verdict = Verdict::Agree;
 };
 
+// All that decides what a network computes. Comments, layout and settings leave it the same.
+std::string essence(const Network& network);
+
 enum class Stage { Network, Error, Gradient, Loops, Llvm, Assembly };
 
 class Model {
@@ -52,19 +65,24 @@ class Model {
   const Signature& signature() const { return network_.signature; }
   const std::vector<Coding>& codings() const { return codings_; }
   const std::vector<std::string>& files_read() const { return files_read_; }
+  // Those of the first train block, for all but training.
   Settings settings(const Overrides& overrides = {}) const;
+  // Those of each block. Fails if a block's method would ignore one, or cannot train this model.
+  std::vector<Settings> train_blocks(const Overrides& overrides = {}) const;
 
   // Until it is trained or given weights, a model uses its starting weights.
-  bool has_weights() const { return weights_.has_value(); }
+  bool has_weights() const;
   Weights weights(uint64_t seed) const;
-  // Also takes the file's labels and scaling figures, if it has any.
-  void load_weights(const std::string& path);
+  // Also takes the file's labels and scaling figures, if it has any. With patterns such as "code.*" in `take`, the
+  // weights that they do not pick stay as they are.
+  void load_weights(const std::string& path, const std::string& take = "");
   // The same, from a model that must have been trained with this very network.
   void load_trained(const std::string& path);
   void save(const std::string& path) const;
 
   // These read the file that `settings.data` names. A failed run leaves the model as it was.
-  Training train(Settings settings, const DataCallback& on_data = {}, const EpochCallback& on_epoch = {});
+  // A cancelled one leaves it with the weights so far.
+  Training train(std::vector<Settings> blocks, const Supervision& supervision = {});
   Evaluation evaluate(const Settings& settings, const DataCallback& on_data = {}) const;
   Gradient gradient(const Settings& settings, const DataCallback& on_data = {}) const;
   // The outputs, or else the top-level values with these names.
@@ -85,10 +103,19 @@ class Model {
 
  private:
   enum class Purpose { Training, Evaluating, Other };
+  class TrainingRun;
+
+  static constexpr int64_t patterns_without_data = 1024;
 
   Model() = default;
-  void adopt(SavedModel saved, const std::string& path);
+  std::vector<Settings> resolve(const Overrides& overrides, Unused unused) const;
+  void adopt(SavedModel saved, const std::string& path, const std::vector<bool>& taken = {});
+  SavedModel to_saved(Weights weights, std::span<const Coding> codings, Precision precision,
+                      const std::string& sequence_column) const;
   NodeId find_value(const std::string& name) const;
+  DataRequest request_for(const Settings& settings, const Query& query, Purpose purpose,
+                          std::vector<Coding> known) const;
+  Dataset read_data(const Settings& settings, const DataRequest& request, const DataCallback& on_data) const;
   Dataset read_data(const Settings& settings, const Query& query, Purpose purpose, const DataCallback& on_data) const;
   Setup set_up(const Settings& settings, Dataset data) const;
 
@@ -96,7 +123,7 @@ class Model {
   Network network_;
   std::optional<std::string> folder_;
   std::vector<std::string> files_read_;
-  std::optional<Weights> weights_;
+  std::optional<Weights> weights_;        // one that is empty has its starting value
   Precision precision_ = Precision::F32;  // unless a setting says otherwise
   std::string sequence_column_;           // that it was trained with
   std::vector<Coding> codings_;           // by field

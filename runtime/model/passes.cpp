@@ -1,11 +1,9 @@
-// Reads data for a model, and trains, evaluates and differentiates on it.
+// Reads data for a model, and evaluates and differentiates on it.
 #include "runtime/model/model.hpp"
 #include "runtime/run/gradient.hpp"
 
 namespace netc {
 namespace {
-
-constexpr int64_t patterns_without_data = 1024;
 
 // A model whose inputs are all drawn runs on one row of nothing, or on one sequence of them.
 Dataset no_data(const DataRequest& request, uint32_t steps) {
@@ -20,26 +18,27 @@ Dataset no_data(const DataRequest& request, uint32_t steps) {
 
 }  // namespace
 
-Dataset Model::read_data(const Settings& settings, const Query& query, Purpose purpose,
-                         const DataCallback& on_data) const {
+DataRequest Model::request_for(const Settings& settings, const Query& query, Purpose purpose,
+                               std::vector<Coding> known) const {
   const std::vector<Field>& fields = signature().fields;
   const bool training = purpose == Purpose::Training;
-  DataRequest request = {settings.data,       fields,   std::vector(fields.size(), Need::Unused), training,
-                         *settings.precision, codings_, training ? settings.validation : 0,       settings.seed};
+  DataRequest request = {
+      settings.data,       fields,           std::vector(fields.size(), Need::Unused), training,
+      *settings.precision, std::move(known), training ? settings.validation : 0,       settings.seed};
   request.recurrent = network_.recurrent;
   request.sequence_column = settings.sequence;
   request.extra_steps = settings.extra_steps;
   const std::set<Site> read = sites_read(network_, query);
   for (uint32_t k = 0; k < fields.size(); ++k) {
     const Field& field = fields[k];
-    Coding& known = request.known[k];
-    if (training) known.columns = {}, known.positions = {};  // new data are bound afresh
+    Coding& coding = request.known[k];
+    if (training) coding.columns = {}, coding.positions = {};  // new data are bound afresh
     const auto is_asked = [&](const Network::Output& output) {
       return output.field == k && std::ranges::count(query.values, output.node) > 0;
     };
     const bool shown = std::ranges::any_of(network_.outputs, is_asked);
-    const bool lacks_figures = field.scaled && known.mean.empty();
-    const bool lacks_labels = field.classes > 0 && field.labels.empty() && known.labels.empty() && !known.numbered;
+    const bool lacks_figures = field.scaled && coding.mean.empty();
+    const bool lacks_labels = field.classes > 0 && field.labels.empty() && coding.labels.empty() && !coding.numbered;
 
     if (field.drawn) {
       request.needs[k] = training || !read.contains({Role::Cells, k}) ? Need::Unused : Need::Optional;
@@ -50,7 +49,15 @@ Dataset Model::read_data(const Settings& settings, const Query& query, Purpose p
       request.needs[k] = Need::Optional;
     }
   }
+  return request;
+}
 
+Dataset Model::read_data(const Settings& settings, const Query& query, Purpose purpose,
+                         const DataCallback& on_data) const {
+  return read_data(settings, request_for(settings, query, purpose, codings_), on_data);
+}
+
+Dataset Model::read_data(const Settings& settings, const DataRequest& request, const DataCallback& on_data) const {
   if (settings.data.empty() && std::ranges::count(request.needs, Need::Needed) > 0) {
     fail("{}: error: the model needs data\n  hint: name a file after the model, or write `train {{ data = \"FILE\" }}`",
          printable(sources_.main.name));
@@ -63,24 +70,6 @@ Dataset Model::read_data(const Settings& settings, const Query& query, Purpose p
 
 Setup Model::set_up(const Settings& settings, Dataset data) const {
   return {network_, find_target(settings.cpu), settings.settling, weights(settings.seed), std::move(data)};
-}
-
-Training Model::train(Settings settings, const DataCallback& on_data, const EpochCallback& on_epoch) {
-  if (signature().weights.empty()) fail("{}: error: the model has no weights to train", printable(sources_.main.name));
-  if (settings.window != Settings::all && !network_.recurrent) {
-    fail("{}: error: `window` is for recurrent models, and this one has no `prev`", printable(sources_.main.name));
-  }
-  Setup setup = set_up(settings, read_data(settings, evaluation_query(network_), Purpose::Training, on_data));
-  if (settings.validation > 0 && settings.data.empty())
-    fail("{}: error: `validation` needs data to hold rows out of", printable(sources_.main.name));
-  if (settings.data.empty())
-    settings.patterns = network_.recurrent ? 1 : settings.patterns.value_or(patterns_without_data);
-  Training result = netc::train(setup, settings, on_epoch);
-  weights_ = setup.unpack(setup.parameters);
-  codings_ = setup.data.codings;
-  precision_ = setup.data.precision;
-  sequence_column_ = settings.sequence;
-  return result;
 }
 
 Evaluation Model::evaluate(const Settings& settings, const DataCallback& on_data) const {

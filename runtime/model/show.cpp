@@ -30,7 +30,7 @@ std::vector<std::pair<Network::Named, Elements>> Model::fixed_values(uint64_t se
 
 std::string Model::show(const Settings& settings, Stage stage) const {
   const Target target = find_target(settings.cpu);
-  const ParameterLayout layout(signature(), target.lanes(*settings.precision));
+  const ParameterLayout layout(signature(), target.lanes(*settings.precision), settings.frozen);
   std::vector<bool> in_data;
   for (const Field& field : signature().fields) in_data.push_back(!field.drawn);
   const Context context = {network_,         target, *settings.precision, layout, {signature().fields, in_data},
@@ -38,7 +38,7 @@ std::string Model::show(const Settings& settings, Stage stage) const {
 
   Query query = {.goal = settings.mode == Mode::Reverse ? Query::Goal::Gradient : Query::Goal::Tangent,
                  .training = true,
-                 .rule = settings.rule};
+                 .rule = settings.rule()};
   if (stage == Stage::Network) {
     std::vector<NodeId> roots;
     for (const Network::Named& value : network_.values) roots.push_back(value.node);
@@ -48,16 +48,15 @@ std::string Model::show(const Settings& settings, Stage stage) const {
   if (stage == Stage::Gradient) return to_string(rewrite(gradient_graph(context, query)));
 
   constexpr int64_t many_patterns = 1 << 20;
-  if (settings.batch == 1 && settings.mode == Mode::Reverse && !network_.recurrent && !network_.settles)
-    query.goal = Query::Goal::Step;
+  if (is_on_line(network_, settings, settings.batch)) query.goal = Query::Goal::Step;
   const auto [shares, scheduled] =
       share_out(job_for(context, query),
                 Load(std::min(settings.batch, many_patterns),
                      network_.recurrent ? std::optional(std::min(settings.window, many_patterns)) : std::nullopt),
                 settings.threads);
   std::vector modules = {scheduled.module};
-  if (query.goal != Query::Goal::Step)
-    modules.push_back(schedule(update_job(context, settings.rule, shares), 1).module);
+  if (query.goal != Query::Goal::Step && settings.follows_rule())
+    modules.push_back(schedule(update_job(context, settings.rule(), shares), 1).module);
   std::string text;
   for (const Module& module : modules) {
     text += text.empty() ? "" : "\n";

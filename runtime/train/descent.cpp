@@ -1,6 +1,6 @@
-#include "runtime/train/descent.hpp"
-
+// The first-order methods: an epoch is a walk over the batches, with one update after each.
 #include "runtime/run/gradient.hpp"
+#include "runtime/train/methods.hpp"
 
 namespace netc {
 namespace {
@@ -9,9 +9,17 @@ namespace {
 class Knobs {
  public:
   explicit Knobs(const Settings& settings)
-      : adam_(settings.rule.method == UpdateRule::Method::Adam),
+      : adam_(settings.method == MethodKind::Adam),
         mean_(settings.mean),
-        rate_(settings.learning_rate()) {}
+        full_rate_(settings.learning_rate()),
+        decay_(settings.decay),
+        cosine_epochs_(settings.cosine ? static_cast<double>(settings.epochs) : 0) {}
+
+  void start(int64_t epoch, std::span<Runner> runners) {
+    rate_ = full_rate_;
+    if (cosine_epochs_ > 0) rate_ *= (1 + std::cos(std::numbers::pi * static_cast<double>(epoch) / cosine_epochs_)) / 2;
+    for (Runner& runner : runners) runner.set(Knob::Shrink, 1 - rate_ * decay_);
+  }
 
   void advance(int64_t patterns) {
     scale_ = mean_ && patterns > 1 ? 1 / static_cast<double>(patterns) : 1;
@@ -19,112 +27,162 @@ class Knobs {
     second_bias_ *= adam_second_decay;
   }
 
+  // `length` is that of the batch's summed gradient.
+  void clip(double length, double most) { scale_ *= std::min(1.0, most / (scale_ * length + 1e-6)); }
+
   void set(Runner& runner) const {
     runner.set(Knob::Scale, scale_);
     runner.set(Knob::Rate, adam_ ? rate_ / (1 - first_bias_) : rate_);
     if (adam_) runner.set(Knob::Sharpness, 1 / std::sqrt(1 - second_bias_));
   }
 
+  void transfer(Archive& archive) { archive(first_bias_, second_bias_); }
+
  private:
   bool adam_, mean_;
-  double rate_, scale_ = 1, first_bias_ = 1, second_bias_ = 1;
+  double full_rate_, decay_, cosine_epochs_;
+  double rate_ = 0, scale_ = 1, first_bias_ = 1, second_bias_ = 1;
 };
 
-Reals moments_for(const Setup& setup, const UpdateRule& rule) {
-  return {setup.data.precision, rule.moments() * setup.layout.size, "the method's moments"};
-}
+class Descent : public Method {
+ public:
+  Descent(const Setup& setup, const Settings& settings)
+      : moments(setup.data.precision, settings.rule().moments() * setup.layout.size, "the method's moments"),
+        knobs(settings),
+        layout_(setup.layout),
+        moment_count_(settings.rule().moments()) {}
+
+  void transfer(Archive& archive) override {
+    knobs.transfer(archive);
+    WeightVector(layout_).transfer(archive, moments, moment_count_);
+  }
+
+ protected:
+  Reals moments;
+  Knobs knobs;
+
+ private:
+  const ParameterLayout& layout_;
+  int moment_count_;
+};
 
 // One pattern at a time. The update is part of the same code, so the gradient never goes to memory.
-class OnLine : public Method {
+class OnLine : public Descent {
  public:
   OnLine(Setup& setup, const Settings& settings)
-      : program_(
-            schedule(job_for(setup.context, {.goal = Query::Goal::Step, .training = true, .rule = settings.rule}), 1)),
-        moments_(moments_for(setup, settings.rule)),
-        runner_(program_, {setup.parameters.at(), nullptr, moments_.at(), &setup.data}),
-        knobs_(settings) {}
+      : Descent(setup, settings),
+        program_(schedule(
+            job_for(setup.context, {.goal = Query::Goal::Step, .training = true, .rule = settings.rule()}), 1)),
+        runner_(program_, {setup.parameters.at(), nullptr, moments.at(), &setup.data}) {}
 
-  double epoch(Batch patterns) override {
-    double error = 0;
+  void advance(Batch patterns, Place& place, int64_t updates) override {
+    knobs.start(place.epoch, {&runner_, 1});
+    patterns = patterns.part(place.item, updates);
+    double error = place.error;
     for (int64_t k = 0; k < patterns.size(); ++k) {
-      knobs_.advance(1);
-      knobs_.set(runner_);
+      knobs.advance(1);
+      knobs.set(runner_);
       runner_.run(patterns.part(k, 1), [&] { error += runner_.sum(0); });
     }
-    return error;
+    place.error = error;
+    place.patterns = place.item += patterns.size();
   }
 
  private:
   Program program_;
-  Reals moments_;
   Runner runner_;
-  Knobs knobs_;
+};
+
+// A program that each thread runs on its own run of the weights.
+struct RunProgram {
+  RunProgram(const Job& job, const Setup& setup, GradientPass& gradient, const Reals& moments)
+      : program(schedule(job, 1)) {
+    const int shares = gradient.team().shares();
+    for (int share = 0; share < shares; ++share) {
+      const int64_t start = share * setup.layout.share_length(shares);
+      runners.emplace_back(program, Shared{setup.parameters.at(start), gradient.block().at(start), moments.at(start)});
+    }
+  }
+
+  Program program;
+  std::vector<Runner> runners;
 };
 
 // The threads split each batch between them, and then the weights.
-class Batched : public Method {
+class Batched : public Descent {
  public:
   Batched(Setup& setup, const Settings& settings, int64_t batch)
-      : data_(setup.data),
+      : Descent(setup, settings),
+        data_(setup.data),
         batch_(batch),
         window_(settings.window),
+        clip_(settings.clip.value_or(0)),
         gradient_(setup, {settings.mode, true, load_of(setup.data, batch, settings.window), settings.threads}),
-        update_(schedule(update_job(setup.context, settings.rule, gradient_.team().shares()), 1)),
-        moments_(moments_for(setup, settings.rule)),
-        knobs_(settings) {
+        update_(update_job(setup.context, settings.rule(), gradient_.team().shares()), setup, gradient_, moments) {
     if (window_ != Settings::all) states_.resize(data_.sequences.size() * gradient_.state_size());
-    const int shares = gradient_.team().shares();
-    for (int share = 0; share < shares; ++share) {
-      const int64_t start = share * setup.layout.share_length(shares);
-      updaters_.emplace_back(update_,
-                             Shared{setup.parameters.at(start), gradient_.block().at(start), moments_.at(start)});
+    if (settings.clip) norm_.emplace(norm_job(setup.context, gradient_.team().shares()), setup, gradient_, moments);
+  }
+
+  void advance(Batch patterns, Place& place, int64_t updates) override {
+    knobs.start(place.epoch, update_.runners);
+    for (; updates > 0 && place.item < patterns.size(); --updates) {
+      Batch batch = patterns.part(place.item, batch_);
+      if (window_ != Settings::all) batch.window = {place.step, place.step + window_, states_.data()};
+      update(batch, place);
+      if (window_ != Settings::all) {
+        place.step += window_;
+        batch.window = {place.step};
+        if (patterns_in(data_, batch) > 0) continue;
+      }
+      place.item += batch.size();
+      place.step = 0;
     }
   }
 
-  double epoch(Batch patterns) override {
-    double error = 0;
-    for (int64_t first = 0; first < patterns.size(); first += batch_) {
-      Batch batch = patterns.part(first, batch_);
-      if (window_ == Settings::all) {
-        error += update(batch, patterns_in(data_, batch));
-        continue;
-      }
-      for (batch.window = {0, window_, states_.data()}; const int64_t steps = patterns_in(data_, batch);) {
-        error += update(batch, steps);
-        batch.window.first = std::exchange(batch.window.last, batch.window.last + window_);
-      }
-    }
-    return error;
+  void transfer(Archive& archive) override {
+    Descent::transfer(archive);
+    archive.fixed(states_);
   }
 
  private:
-  double update(Batch batch, int64_t patterns) {
-    const double error = gradient_.run(batch);
-    knobs_.advance(patterns);
+  void update(Batch batch, Place& place) {
+    const int64_t patterns = patterns_in(data_, batch);
+    place.error += gradient_.run(batch);
+    place.patterns += patterns;
+    knobs.advance(patterns);
+    if (norm_) knobs.clip(gradient_length(), clip_);
     gradient_.team().run([&](int share) {
-      knobs_.set(updaters_[share]);
-      updaters_[share].run();
+      knobs.set(update_.runners[share]);
+      update_.runners[share].run();
     });
-    return error;
+  }
+
+  double gradient_length() {
+    gradient_.team().run([&](int share) { norm_->runners[share].run(); });
+    squares_.clear();
+    for (Runner& runner : norm_->runners) runner.read(0, 0, squares_);
+    return std::sqrt(std::accumulate(squares_.begin(), squares_.end(), 0.0));
   }
 
   const Dataset& data_;
   int64_t batch_, window_;
+  double clip_;
   Elements states_;  // from one window to the next
   GradientPass gradient_;
-  Program update_;
-  Reals moments_;
-  std::vector<Runner> updaters_;
-  Knobs knobs_;
+  RunProgram update_;
+  std::optional<RunProgram> norm_;
+  Elements squares_;
 };
 
 }  // namespace
 
-std::unique_ptr<Method> make_descent(Setup& setup, const Settings& settings, int64_t patterns) {
-  const int64_t batch = std::min(settings.batch, patterns);
-  const Network& network = setup.context.network;
-  if (batch == 1 && settings.mode == Mode::Reverse && !network.recurrent && !network.settles)
-    return std::make_unique<OnLine>(setup, settings);
+bool is_on_line(const Network& network, const Settings& settings, int64_t batch) {
+  return batch == 1 && settings.mode == Mode::Reverse && !settings.clip && !network.recurrent && !network.settles;
+}
+
+std::unique_ptr<Method> make_descent(Setup& setup, const Settings& settings, int64_t items) {
+  const int64_t batch = std::min(settings.batch, items);
+  if (is_on_line(setup.context.network, settings, batch)) return std::make_unique<OnLine>(setup, settings);
   return std::make_unique<Batched>(setup, settings, batch);
 }
 

@@ -1,119 +1,16 @@
+// How train blocks, the blocks before them and the caller's overrides come together.
 #include "runtime/train/settings.hpp"
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
-#include <filesystem>
+#include <ranges>
+
+#include <fnmatch.h>
+
+#include "runtime/train/keys.hpp"
 
 namespace netc {
 namespace {
-
-// A setting's value. Each reading throws Unfit if the value is not of its kind.
-class Given {
- public:
-  struct Unfit {};
-
-  Given(std::optional<double> number, std::optional<std::string> text, std::string folder)
-      : number_(number), text_(std::move(text)), folder_(std::move(folder)) {}
-
-  bool is(std::string_view word) const { return text_ == word; }
-  const std::string& text() const { return text_ && !text_->empty() ? *text_ : throw Unfit(); }
-  std::string path() const { return is("-") ? "-" : (std::filesystem::path(folder_) / text()).string(); }
-
-  double real(double least = -std::numeric_limits<double>::max(), double limit = INFINITY) const {
-    return number_ && *number_ >= least && *number_ < limit ? *number_ : throw Unfit();
-  }
-  int64_t whole(double least, double limit = 0x1p53) const {
-    return real(least, limit) == std::floor(*number_) ? static_cast<int64_t>(*number_) : throw Unfit();
-  }
-  template <class T>
-  T one_of(std::initializer_list<std::pair<std::string_view, T>> choices) const {
-    for (const auto& [word, meaning] : choices) {
-      if (is(word)) return meaning;
-    }
-    throw Unfit();
-  }
-
-  std::string spelling() const { return text_ ? quote(*text_) : fmt::to_string(*number_); }
-
- private:
-  std::optional<double> number_;
-  std::optional<std::string> text_;
-  std::string folder_;
-};
-
-struct Key {
-  const char *name, *values, *meaning;
-  void (*set)(Settings&, const Given&);
-};
-
-using Method = UpdateRule::Method;
-constexpr double row_limit = 0x1p32;
-
-// clang-format off
-constexpr std::array keys = std::to_array<Key>({
-    {"data", "a file's name", "The training set",
-     [](Settings& s, const Given& v) { s.data = v.path(); }},
-    {"validation", "a fraction below 1, or none", "Rows to hold out; the best weights on them are saved",
-     [](Settings& s, const Given& v) { s.validation = v.is("none") ? 0 : v.real(0, 1); }},
-    {"method", "gd or adam", "How the gradient changes the weights [adam]",
-     [](Settings& s, const Given& v) { s.rule.method = v.one_of<Method>({{"gd", Method::GradientDescent}, {"adam", Method::Adam}}); }},
-    {"rate", "a number, at least 0", "The learning constant [gd 0.1, adam 0.001]",
-     [](Settings& s, const Given& v) { s.rate = v.real(0); }},
-    {"batch", "a whole number from 1, or all", "Patterns per update [32]",
-     [](Settings& s, const Given& v) { s.batch = v.is("all") ? Settings::all : v.whole(1); }},
-    {"epochs", "a whole number from 0", "Passes over the training set [200]",
-     [](Settings& s, const Given& v) { s.epochs = v.whole(0); }},
-    {"reduce", "mean or sum", "Follow a batch's error per pattern, or its total [mean]",
-     [](Settings& s, const Given& v) { s.mean = v.one_of<bool>({{"mean", true}, {"sum", false}}); }},
-    {"until", "a number, or none", "Stop when the error per pattern is this low",
-     [](Settings& s, const Given& v) { s.until = v.is("none") ? std::nullopt : std::optional(v.real()); }},
-    {"shuffle", "true or false", "Take the patterns in a new order in each epoch [true]",
-     [](Settings& s, const Given& v) { s.shuffle = v.one_of<bool>({{"true", true}, {"false", false}}); }},
-    {"seed", "a whole number from 0", "Of the starting weights, the order and all else that is random [0]",
-     [](Settings& s, const Given& v) { s.seed = v.whole(0); }},
-    {"precision", "f32 or f64", "Of all arithmetic [f32]",
-     [](Settings& s, const Given& v) { s.precision = v.one_of<Precision>({{"f32", Precision::F32}, {"f64", Precision::F64}}); }},
-    {"mode", "reverse or forward", "Of differentiation; both give the same gradient [reverse]",
-     [](Settings& s, const Given& v) { s.mode = v.one_of<Mode>({{"reverse", Mode::Reverse}, {"forward", Mode::Forward}}); }},
-    {"threads", "a whole number from 1 to 256, or auto", "That share each batch [auto]",
-     [](Settings& s, const Given& v) { s.threads = v.is("auto") ? 0 : v.whole(1, ParameterLayout::most_shares + 1); }},
-    {"patterns", "a whole number from 1", "Per epoch, for a model with drawn inputs [the data's rows, else 1024]",
-     [](Settings& s, const Given& v) { s.patterns = v.whole(1, row_limit); }},
-    {"sequence", "a column's name, or none", "Rows that agree in it form one sequence [the file is one]",
-     [](Settings& s, const Given& v) { s.sequence = v.is("none") ? "" : v.text(); }},
-    {"window", "a whole number from 1, or whole", "Update after each so many steps, and carry the state on [whole]",
-     [](Settings& s, const Given& v) { s.window = v.is("whole") ? Settings::all : v.whole(1); }},
-    {"settle_tolerance", "a number, at least 0", "How little a settled value moves [1e-6, or 1e-12 in f64]",
-     [](Settings& s, const Given& v) { s.settling.tolerance = v.real(0); }},
-    {"settle_limit", "a whole number from 1", "Rounds in which a value must settle [1000]",
-     [](Settings& s, const Given& v) { s.settling.rounds = v.whole(1); }},
-    {"cpu", "a processor's name", "To generate code for, such as x86-64-v3 [native]",
-     [](Settings& s, const Given& v) { s.cpu = v.text(); }},
-});
-// clang-format on
-
-struct Problem {
-  std::string message, hint;
-};
-
-std::optional<Problem> set(Settings& settings, const std::string& name, const Given& value) {
-  const auto key = std::ranges::find(keys, name, &Key::name);
-  if (key == keys.end()) {
-    std::vector<std::string> names;
-    for (const Key& known : keys) names.emplace_back(known.name);
-    const auto near = nearest_name(name, names);
-    return Problem{
-        fmt::format("there is no setting `{}`", printable(name)),
-        near ? fmt::format("did you mean `{}`?", *near) : fmt::format("the settings are {}", fmt::join(names, ", "))};
-  }
-  try {
-    key->set(settings, value);
-    return std::nullopt;
-  } catch (const Given::Unfit&) {
-    return Problem{fmt::format("`{}` cannot be {}", name, value.spelling()), fmt::format("it takes {}", key->values)};
-  }
-}
 
 std::optional<double> number_in(const std::string& text) {
   double number = 0;
@@ -121,35 +18,139 @@ std::optional<double> number_in(const std::string& text) {
   return problem == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
-}  // namespace
-
-std::vector<SettingHelp> setting_help() {
-  std::vector<SettingHelp> help;
-  for (const Key& key : keys) help.push_back({key.name, key.values, key.meaning});
-  return help;
+Settings inherit(Settings settings) {
+  const Settings fresh;
+  settings.rate = fresh.rate;
+  settings.epochs = fresh.epochs;
+  settings.momentum = fresh.momentum;
+  settings.decay = fresh.decay;
+  settings.clip = fresh.clip;
+  settings.cosine = fresh.cosine;
+  return settings;
 }
 
-Settings resolve_settings(const Signature& signature, const std::string& folder, const Overrides& overrides) {
-  Settings settings;
-  std::vector<std::string> faults;
-  for (const std::vector<Setting>& block : signature.train_blocks) {
+// Puts back the default of each setting that the method has no use for, and gives their keys.
+std::vector<std::string> drop_unused(Settings& settings) {
+  std::vector<std::string> keys;
+  const auto unless = [&]<class T>(bool used, const char* key, T& value, const std::type_identity_t<T>& neutral) {
+    if (!used && std::exchange(value, neutral) != neutral) keys.emplace_back(key);
+  };
+  const bool scales = settings.method <= MethodKind::Adam;  // Rprop sees only the gradient's signs
+  unless(settings.follows_rule(), "rate", settings.rate, std::nullopt);
+  unless(settings.follows_rule(), "batch", settings.batch, Settings::all);
+  unless(settings.follows_rule(), "window", settings.window, Settings::all);
+  unless(settings.method == MethodKind::GradientDescent, "momentum", settings.momentum, 0);
+  unless(scales, "decay", settings.decay, 0);
+  unless(scales, "clip", settings.clip, std::nullopt);
+  unless(scales, "schedule", settings.cosine, false);
+  return keys;
+}
+
+class Resolver {
+ public:
+  Resolver(const Signature& signature, const std::string& folder, const Overrides& overrides, Unused unused)
+      : signature_(signature), folder_(folder), overrides_(overrides), unused_(unused) {}
+
+  std::vector<Settings> run() {
+    std::vector<Settings> blocks;
+    for (const std::vector<Setting>& block : signature_.train_blocks) blocks.push_back(resolve(block));
+    if (blocks.empty()) blocks.push_back(resolve({}));
+    if (!faults_.empty()) fail("{}", fmt::join(faults_, "\n"));
+    if (!std::ranges::all_of(blocks, &Settings::follows_rule)) {
+      for (Settings& block : blocks) block.precision = block.precision.value_or(Precision::F64);
+    }
+    return blocks;
+  }
+
+ private:
+  Settings resolve(std::span<const Setting> block) {
+    of_file_ = inherit(of_file_);
     for (const auto& [key, value, blame] : block) {
       const Given given =
-          value.index() == 0 ? Given(std::get<0>(value), {}, folder) : Given({}, std::get<1>(value), folder);
-      if (&block != &signature.train_blocks[0]) {
-        faults.push_back(blame("a model can have only one train block", "move its settings into the first"));
-        break;
-      }
-      if (const auto problem = set(settings, key, given)) faults.push_back(blame(problem->message, problem->hint));
+          value.index() == 0 ? Given{std::get<0>(value), {}, folder_} : Given{{}, std::get<1>(value), folder_};
+      if (const auto problem = set(of_file_, key, given, signature_))
+        faults_.push_back(blame(problem->message, problem->hint));
     }
-  }
-  if (!faults.empty()) fail("{}", fmt::join(faults, "\n"));
-  for (const auto& [key, text] : overrides) {
-    if (const auto problem = set(settings, key, {number_in(text), text, ""})) {
-      throw OverrideError(fmt::format("{}: {}", problem->message, problem->hint));
+    Settings settings = of_file_;
+    for (const auto& [key, text] : overrides_) {
+      if (const auto problem = set(settings, key, {number_in(text), text}, signature_)) refuse_override(*problem);
     }
+    if (!overrides_.contains("batch") && std::ranges::count(block, "batch", &Setting::key) == 0)
+      settings.batch = settings.method <= MethodKind::Adam ? Settings().batch : Settings::all;
+
+    for (const std::string& key : drop_unused(settings)) {
+      if (unused_ == Unused::Refused) refuse_unused(key, settings.method, block);
+    }
+    return settings;
   }
-  return settings;
+
+  void refuse_unused(const std::string& key, MethodKind method, std::span<const Setting> block) {
+    const std::string message = fmt::format("the method `{}` has no use for `{}`", name_of(method), key);
+    const bool several = signature_.train_blocks.size() > 1;
+    if (overrides_.contains(key)) {
+      if (key == "window" && several) return;  // blocks hand it on, so it may be meant for another
+      refuse_override({message, several ? "a flag applies to every block; set it in one, or from a `const` and -D"
+                                        : "leave it out, or choose another method"});
+    }
+    const auto setting = std::ranges::find(block, key, &Setting::key);
+    if (setting != block.end() && method == of_file_.method)
+      faults_.push_back(setting->blame(message, "remove it, or choose another method"));
+  }
+
+  [[noreturn]] static void refuse_override(const Problem& problem) {
+    throw OverrideError(fmt::format("{}: {}", problem.message, problem.hint));
+  }
+
+  const Signature& signature_;
+  const std::string& folder_;
+  const Overrides& overrides_;
+  Unused unused_;
+  Settings of_file_;
+  std::vector<std::string> faults_;
+};
+
+[[noreturn]] void refuse_pattern(std::span<const Weight> weights, const std::string& pattern) {
+  constexpr size_t most_listed = 12;
+  std::vector<std::string> names;
+  for (const Weight& weight : weights | std::views::take(most_listed)) names.push_back(weight.name);
+  throw OverrideError(fmt::format("no weight matches {}; the model has {}{}", quote(pattern),
+                                  names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")),
+                                  weights.size() > most_listed ? " and more" : ""));
+}
+
+}  // namespace
+
+UpdateRule Settings::rule() const {
+  using enum UpdateRule::Method;
+  return {method == MethodKind::Adam ? Adam : method == MethodKind::Rprop ? Rprop : GradientDescent, momentum, decay};
+}
+
+double Settings::learning_rate() const {
+  return rate.value_or(method == MethodKind::Adam ? 0.001 : method == MethodKind::Rprop ? 0.01 : 0.1);
+}
+
+std::vector<Settings> resolve_settings(const Signature& signature, const std::string& folder,
+                                       const Overrides& overrides, Unused unused) {
+  return Resolver(signature, folder, overrides, unused).run();
+}
+
+std::vector<bool> select_weights(std::span<const Weight> weights, std::string_view patterns) {
+  std::vector<bool> picked(weights.size());
+  for (const auto part : std::views::split(patterns, ',')) {
+    std::string pattern(part.begin(), part.end());
+    pattern.erase(pattern.find_last_not_of(' ') + 1).erase(0, pattern.find_first_not_of(' '));
+    const bool negated = pattern.starts_with('!');
+    bool matched = false;
+    for (size_t k = 0; k < weights.size(); ++k) {
+      if (fnmatch(pattern.c_str() + negated, weights[k].name.c_str(), 0) != 0) continue;
+      matched = true;
+      picked[k] = !negated;
+    }
+    if (!matched) refuse_pattern(weights, pattern.substr(negated));
+  }
+  if (std::ranges::count(picked, true) == 0)
+    throw OverrideError("these patterns pick no weight; `!` takes back what those before it picked, as in \"*, !b\"");
+  return picked;
 }
 
 }  // namespace netc

@@ -8,16 +8,27 @@
 
 namespace netc {
 
+enum class MethodKind : uint8_t { GradientDescent, Adam, Rprop, Lbfgs, Marquardt, BaumWelch };
+
+std::string_view name_of(MethodKind method);
+
+// Those of one train block.
 struct Settings {
   static constexpr int64_t all = std::numeric_limits<int64_t>::max();
 
   std::string data;
-  double validation = 0;
-  UpdateRule rule;
+  double validation = 0;  // the fraction to hold out
+  std::string validation_file;
+  MethodKind method = MethodKind::Adam;
   std::optional<double> rate;
   int64_t batch = 32;
   int64_t epochs = 200;
+  double momentum = 0, decay = 0;
+  std::optional<double> clip;
+  bool cosine = false;
   bool mean = true;  // an update follows E per pattern, and not E itself
+  std::optional<int64_t> patience;
+  std::vector<bool> frozen;  // by weight, or empty
   std::optional<double> until;
   bool shuffle = true;
   uint64_t seed = 0;
@@ -31,7 +42,11 @@ struct Settings {
   std::string cpu = "native";
   int64_t extra_steps = 0;  // for predictions: rows of empty cells after each sequence
 
-  double learning_rate() const { return rate.value_or(rule.method == UpdateRule::Method::Adam ? 0.001 : 0.1); }
+  bool validates() const { return validation > 0 || !validation_file.empty(); }
+  // The others take the whole training set in each iteration.
+  bool follows_rule() const { return method <= MethodKind::Rprop; }
+  UpdateRule rule() const;
+  double learning_rate() const;
 };
 
 // Settings as a command line gives them, by key. They beat the model's.
@@ -48,7 +63,16 @@ struct SettingHelp {
 };
 std::vector<SettingHelp> setting_help();
 
-// Paths in the blocks are taken relative to `folder`.
-Settings resolve_settings(const Signature& signature, const std::string& folder, const Overrides& overrides);
+// Each key with its value as text, so that two runs can be compared. Files are left out.
+std::map<std::string, std::string> spell_out(const Settings& settings);
+
+enum class Unused { Allowed, Refused };  // a setting that its block's method would ignore
+
+// The settings of each train block, and at least one. Paths in the blocks are taken relative to `folder`.
+std::vector<Settings> resolve_settings(const Signature& signature, const std::string& folder,
+                                       const Overrides& overrides, Unused unused);
+
+// By weight, whether patterns such as "h1.*, !h1.b" pick it. Throws OverrideError if one of them matches none.
+std::vector<bool> select_weights(std::span<const Weight> weights, std::string_view patterns);
 
 }  // namespace netc

@@ -1,0 +1,198 @@
+// Levenberg–Marquardt as a trust-region method: each step is the best for the linearised residuals within a radius,
+// which grows and shrinks with how well they foretold the last. Each weight is measured by its effect on them.
+#include "runtime/run/team.hpp"
+#include "runtime/train/least_squares.hpp"
+#include "runtime/train/methods.hpp"
+
+namespace netc {
+namespace {
+
+enum Result : size_t { Count, Rows, PenaltyRows };  // of Goal::Rows
+
+// Most of the work is the factor's, which the scheduler does not see.
+SharedProgram rows_program(const Setup& setup, const Settings& settings, int64_t items, int64_t unknowns) {
+  constexpr double work_for_a_thread = 2e5;
+  const Load load = load_of(setup.data, items);
+  const double work =
+      static_cast<double>(load.width * load.steps.value_or(1)) * std::pow(static_cast<double>(unknowns + 4), 2);
+  const int threads = settings.threads > 0
+                          ? settings.threads
+                          : static_cast<int>(std::clamp<double>(work / work_for_a_thread, 1, usable_cores()));
+  require_memory(LeastSquares::bytes(unknowns, threads),
+                 fmt::format("the matrix of `lm` for {} weights (try `lbfgs`)", unknowns));
+  return share_out(job_for(setup.context, {.goal = Query::Goal::Rows, .training = true}), load, threads);
+}
+
+Job error_job(const Setup& setup) {
+  Query query = {.training = true};
+  for (const Network::Term& term : setup.context.network.terms) query.values.push_back(term.node);
+  return job_for(setup.context, query);
+}
+
+class Marquardt : public Iterative {
+ public:
+  Marquardt(Setup& setup, const CancelFlag* cancel, SharedProgram rows, Load load)
+      : Iterative(setup, cancel),
+        rows_program_(std::move(rows.schedule)),
+        error_program_(share_out(error_job(setup), load, rows.shares).schedule),
+        team_(rows.shares),
+        scale_(vector.size()) {
+    for (int share = 0; share < rows.shares; ++share)
+      shares_.push_back(
+          {{rows_program_, setup.shared()}, {error_program_, setup.shared()}, LeastSquares(vector.size())});
+  }
+
+  void transfer(Archive& archive) override {
+    archive(state_);
+    archive.fixed(scale_);
+  }
+
+  Weights standard_errors(Batch patterns) override {
+    ignore_cancelling();  // training is done, and all that is left is to say so
+    Elements errors = linearise(patterns).variances(epsilon());
+    const double freedom = total() - static_cast<double>(vector.size());
+    const double spread = freedom > 0 ? error(patterns) / freedom : NAN;
+    for (double& variance : errors) variance = std::isinf(variance) ? variance : std::sqrt(spread * variance);
+    return vector.split(setup.context.network.signature, errors);
+  }
+
+ private:
+  struct Share {
+    Runner rows, terms;
+    LeastSquares problem;
+    double sum = 0;  // of the last pass: its residuals, or its E
+  };
+  struct State {
+    double error = NAN, radius = 0, damping = 0;
+    double last_fall = INFINITY;  // as foretold
+  };
+
+  double total() const {
+    double total = 0;
+    for (const Share& share : shares_) total += share.sum;
+    return total;
+  }
+
+  template <class AfterTile>
+  void run(Runner Share::* runner, Batch patterns, AfterTile after_tile) {
+    team_.run([&](int index) {
+      Share& share = shares_[index];
+      const Batch part = patterns.share(index, team_.shares());
+      share.sum = 0;
+      if (part.size() == 0) return;
+      (share.*runner).run(part, [&] {
+        poll();
+        after_tile(share);
+      });
+    });
+  }
+
+  double error(Batch patterns) {
+    const size_t terms = setup.context.network.terms.size();
+    run(&Share::terms, patterns, [&](Share& share) {
+      for (size_t k = 0; k < terms; ++k) share.sum += share.terms.sum(k);
+    });
+    return total();
+  }
+
+  double error_at(Batch patterns, const Elements& weights) {
+    vector.set(setup.parameters, weights);
+    try {
+      return error(patterns);
+    } catch (const NotSettled&) {
+      return NAN;
+    }
+  }
+
+  const LeastSquares& linearise(Batch patterns) {
+    for (Share& share : shares_) share.problem.clear();
+    Elements penalties;
+    run(&Share::rows, patterns, [&](Share& share) {
+      Elements rows;
+      share.rows.for_each_pattern([&](int64_t place, uint32_t) { share.rows.read(Rows, place, rows); });
+      share.problem.add(rows);
+      share.sum += share.rows.sum(Count);
+      if (&share == &shares_[0] && penalties.empty()) share.rows.read(PenaltyRows, 0, penalties);
+    });
+    // A penalty counts once for each pattern.
+    const double repeats = std::sqrt(static_cast<double>(patterns_in(setup.data, patterns)));
+    for (double& element : penalties) element *= repeats;
+    LeastSquares& whole = shares_[0].problem;
+    whole.add(penalties);
+    team_.run([&](int index) { shares_[index].problem.fold(); });
+    for (size_t k = 1; k < shares_.size(); ++k) whole.add(shares_[k].problem);
+    whole.fold();
+    return whole;
+  }
+
+  // The greatest length that each column has had: a weight whose effect fades must not be free to run away.
+  Elements scale_for(const LeastSquares& problem) const {
+    Elements scale = problem.column_lengths();
+    require_finite_slopes(scale);
+    for (size_t k = 0; k < scale.size(); ++k) {
+      scale[k] = std::max(scale[k], scale_[k]);
+      if (scale[k] == 0) scale[k] = 1;
+    }
+    return scale;
+  }
+
+  static double first_radius(const Elements& scale, const Elements& weights, double error) {
+    double square = 0;
+    for (size_t k = 0; k < scale.size(); ++k) square += std::pow(scale[k] * weights[k], 2);
+    return std::sqrt(square > 1e-6 * error ? square : error);
+  }
+
+  double iterate(Batch patterns, Elements& weights) override {
+    State state = state_;
+    if (state.radius == 0) state.error = error(patterns);
+    finished = state.error == 0;
+    if (finished || !std::isfinite(state.error)) return state.error;
+    const LeastSquares& problem = linearise(patterns);
+    Elements scale = scale_for(problem);
+    if (state.radius == 0) state.radius = first_radius(scale, weights, state.error);
+
+    // A fall below this may be lost in the rounding of E, while the residuals still point the way.
+    const double blur = std::pow(epsilon(), 0.6) * state.error;
+    for (Elements trial(weights.size());;) {
+      const LeastSquares::Step step = problem.step(scale, state.radius, state.damping, epsilon());
+      std::ranges::transform(weights, step.move, trial.begin(), std::plus());
+      const double reached = error_at(patterns, trial), fall = state.error - reached, ratio = fall / step.fall;
+      const bool polishes = step.damping == 0 && step.fall < std::min(blur, state.last_fall) && std::abs(fall) < blur;
+      state.damping = step.damping;
+      if (!polishes)
+        state.radius = ratio > 0.75   ? std::max(state.radius, 2 * step.length)
+                       : ratio > 0.25 ? state.radius
+                                      : step.length / 2;
+      if (!polishes && !(ratio > -1)) state.radius /= 2;
+      if (polishes || (fall > 0 && ratio > 1e-4)) {
+        finished = step.fall <= 1e-4 * epsilon() * state.error;
+        state.error = reached;
+        state.last_fall = step.fall;
+        weights = trial;
+        break;
+      }
+      finished = !(step.fall > epsilon() * state.error) || trial == weights;
+      if (finished) break;
+    }
+    state_ = state;
+    scale_ = std::move(scale);
+    return state.error;
+  }
+
+  Program rows_program_, error_program_;
+  std::vector<Share> shares_;
+  Team team_;
+  State state_;
+  Elements scale_;
+};
+
+}  // namespace
+
+std::unique_ptr<Method> make_marquardt(Setup& setup, const Settings& settings, int64_t items,
+                                       const CancelFlag* cancel) {
+  return std::make_unique<Marquardt>(setup, cancel,
+                                     rows_program(setup, settings, items, WeightVector(setup.layout).size()),
+                                     load_of(setup.data, items));
+}
+
+}  // namespace netc
