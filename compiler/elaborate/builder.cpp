@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace netc {
+namespace {
+
+void sort_without_repeats(std::vector<size_t>& numbers) {
+  std::ranges::sort(numbers);
+  numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
+}
+
+}  // namespace
 
 Value Builder::site(Role role, size_t field) {
   return graph().site({role, static_cast<uint32_t>(field)}, fields()[field].shape);
@@ -37,25 +45,30 @@ void Builder::supply(Value link, Value value) {
   previous_[value.id] = link;
 }
 
-Builder::Dependence Builder::dependence(Value value) {
+const Builder::Dependence& Builder::dependence(Value value) {
+  constexpr size_t most_listed = 16;
   while (dependences_.size() <= value.id) {
     const Node& node = graph().node(dependences_.size());
     Dependence all;
-    if (node.kind == Kind::Site && node.site.role == Role::Cells) {
-      all.on_target = fields()[node.site.index].is_target;
+    if (node.kind == Kind::Site && node.site.role == Role::Cells && fields()[node.site.index].is_target) {
+      all.targets = {node.site.index};
     }
     for (const NodeId operand : node.operands) {
       const Dependence& part = dependences_[operand];
-      all.on_target |= part.on_target;
+      all.targets.insert(all.targets.end(), part.targets.begin(), part.targets.end());
+      all.on_many_targets |= part.on_many_targets;
       all.nested_derivatives = std::max(all.nested_derivatives, part.nested_derivatives);
     }
+    sort_without_repeats(all.targets);
+    all.on_many_targets |= all.targets.size() > most_listed;
+    if (all.on_many_targets) all.targets = {};
     all.nested_derivatives += node.kind == Kind::Derivative;
-    dependences_.push_back(all);
+    dependences_.push_back(std::move(all));
   }
   return dependences_[value.id];
 }
 
-// The walk stays on the paths from targets, so that it does not cross the whole network for each error term.
+// The walk ends wherever the targets are listed, so that it does not cross the whole network for each error term.
 std::vector<size_t> Builder::targets_read_by(Value value) {
   std::vector<size_t> targets;
   std::vector<NodeId> pending = {value.id};
@@ -63,11 +76,12 @@ std::vector<size_t> Builder::targets_read_by(Value value) {
   while (!pending.empty()) {
     const Value next = graph()[pending.back()];
     pending.pop_back();
-    if (!dependence(next).on_target || !seen.insert(next.id).second) continue;
-    if (next->kind == Kind::Site) targets.push_back(next->site.index);
-    pending.insert(pending.end(), next->operands.begin(), next->operands.end());
+    if (!seen.insert(next.id).second) continue;
+    const Dependence& known = dependence(next);
+    targets.insert(targets.end(), known.targets.begin(), known.targets.end());
+    if (known.on_many_targets) pending.insert(pending.end(), next->operands.begin(), next->operands.end());
   }
-  std::ranges::sort(targets);
+  sort_without_repeats(targets);
   return targets;
 }
 

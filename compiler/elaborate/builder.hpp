@@ -11,7 +11,8 @@ namespace netc {
 class Builder {
  public:
   struct Dependence {
-    bool on_target = false;
+    std::vector<size_t> targets;   // as fields, in order; or none,
+    bool on_many_targets = false;  // if there are too many to list at each node
     uint32_t nested_derivatives = 0;
   };
 
@@ -38,7 +39,7 @@ class Builder {
   void supply(Value link, Value value);
 
   // Within one time step.
-  Dependence dependence(Value value);
+  const Dependence& dependence(Value value);
   // The outputs whose targets the value is computed from, as fields, in order.
   std::vector<size_t> targets_read_by(Value value);
 
@@ -54,7 +55,7 @@ class Builder {
 
  private:
   std::unordered_map<NodeId, Value> previous_;
-  std::vector<Dependence> dependences_;  // by node, as far as has been asked
+  std::deque<Dependence> dependences_;  // by node, as far as has been asked
 };
 
 }  // namespace netc

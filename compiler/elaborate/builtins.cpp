@@ -108,7 +108,7 @@ Builtin scaling_figure(std::string_view name, Role role) {
 
 Value fixed_point_between(Value x, Value u) {
   Graph& graph = *u.graph;
-  for (const NodeId id : ancestors_in_step(graph, {&u.id, 1})) {
+  for (const NodeId id : ancestors_in_step(graph, {&u.id, 1}, x.id)) {
     const Node& node = graph.node(id);
     if (node.settles() && !node.feeds.empty() && is_computed_from(graph[node.feeds[0]], x)) return graph[id];
   }

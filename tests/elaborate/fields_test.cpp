@@ -79,5 +79,19 @@ TEST_CASE("`error` statements replace it, and an empty target skips those that r
   CHECK(model.terms() == Elements{0, 3, 4});
 }
 
+TEST_CASE("a term is skipped for an empty cell in any of many targets") {
+  std::string text = "input x\n", sum = "x";
+  for (int k = 0; k < 40; ++k) {
+    text += fmt::format("output y{} = x\n", k);
+    sum += fmt::format(" + target(y{})", k);
+  }
+  Model model(text + "error = " + sum + "\nerror = target(y0) + target(y39)");
+  for (int k = 0; k < 40; ++k) model.given[fmt::format("y{}", k)] = {1};
+  model.given["x"] = {2};
+  CHECK(model.terms() == Elements{42, 2});
+  model.given["y3"] = {empty_cell};
+  CHECK(model.terms() == Elements{0, 2});
+}
+
 }  // namespace
 }  // namespace netc

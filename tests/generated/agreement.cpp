@@ -1,5 +1,7 @@
 #include "tests/generated/agreement.hpp"
 
+#include "runtime/run/gradient.hpp"
+
 namespace netc {
 namespace {
 
@@ -122,6 +124,13 @@ void Agreement::check_gradient(const Build& build) const {
   compare_gradient("∂E/∂", found.gradient, expected_, build);
 }
 
+void Agreement::check_shared_gradient(int threads, const Build& build) const {
+  const std::unique_ptr<Setup> setup = trial_.set_up(build);
+  GradientPass pass(*setup, {.batch = load_of(setup->data, trial_.items()), .threads = threads});
+  pass.run(setup->all_patterns(0));
+  compare_gradient(fmt::format("on {} threads, ∂E/∂", threads), pass.gradient(), expected_, build);
+}
+
 void Agreement::check_tangent(const Build& build) const {
   const Results found = trial_.run({.goal = Query::Goal::Tangent, .training = true}, build, direction_);
   compare_result("E in forward mode", found.values[0], error_result(), build);
@@ -160,18 +169,6 @@ void Agreement::check_differences() const {
   const double bend = std::abs(after - before) + std::abs(slope(2) - slope(0)) + std::abs(slope(1) - slope(0));
   if (std::abs((before + after) / 2 - slope(0)) <= bend + 1e-7 * (1 + std::abs(error(0)))) return;
   fail("the slope of E is {}, but its differences are {} and {}", slope(0), before, after);
-}
-
-void check_agreement(const std::string& source) {
-  Trial trial(source);
-  Random random(0, Random::Use::Weights);
-  Agreement agreement(trial, random);
-  for (const std::optional<LanesAre> lanes : {std::optional(LanesAre::Patterns), {LanesAre::Units}, {}}) {
-    agreement.check_values(agreement.any_build(lanes));
-    agreement.check_gradient(agreement.any_build(lanes));
-    agreement.check_tangent(agreement.any_build(lanes));
-  }
-  if (!trial.network.recurrent && !trial.network.settles) agreement.check_step(UpdateRule::Method::GradientDescent, {});
 }
 
 }  // namespace netc

@@ -16,6 +16,8 @@ class Agreement {
 
   void check_values(const Build& build) const;
   void check_gradient(const Build& build) const;
+  // As training finds it, with the batch split between threads. Only for a model without random numbers.
+  void check_shared_gradient(int threads, const Build& build) const;
   void check_tangent(const Build& build) const;
   void check_backpropagated(Mode mode, const Build& build) const;
   void check_step(UpdateRule::Method method, const Build& build) const;
@@ -40,8 +42,5 @@ class Agreement {
   Weights direction_;
   Expected expected_;
 };
-
-// All of those checks, in both lane layouts and with the scheduler's tile.
-void check_agreement(const std::string& source);
 
 }  // namespace netc
