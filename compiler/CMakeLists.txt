@@ -3,7 +3,7 @@ find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 llvm_map_components_to_libnames(llvm_libraries orcjit scalaropts X86CodeGen AArch64CodeGen ARMCodeGen)
 
 netc_component(netc_graph FOLDERS graph USES netc_grammar)
-netc_component(netc_elaborate FOLDERS elaborate USES netc_derive)
+netc_component(netc_elaborate FOLDERS elaborate USES netc_derive netc_simplify)
 netc_component(netc_derive FOLDERS derive USES netc_graph)
 netc_component(netc_simplify FOLDERS simplify USES netc_graph)
 netc_component(netc_draw FOLDERS draw USES netc_derive)

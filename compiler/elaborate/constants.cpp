@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "compiler/graph/evaluate.hpp"
+#include "compiler/simplify/simplify.hpp"
 #include "grammar/limits.hpp"
 
 namespace netc {
@@ -31,8 +32,14 @@ Item folded(const Item& item, std::string_view what) {
     check_size(item.value.shape());
     return item;
   }
-  for (const NodeId step : ancestors(graph, {&item.value.id, 1})) check_size(graph.node(step).shape);
-  return item.with(graph.table(evaluate(item.value), item.shape()));
+  bool has_exponential = false;
+  for (const NodeId step : ancestors_in_step(graph, {&item.value.id, 1})) {
+    check_size(graph.node(step).shape);
+    has_exponential |= graph.node(step).is(Op::Exp);
+  }
+  if (!has_exponential) return item.with(graph.table(evaluate(item.value), item.shape()));
+  Computation stable = stabilise(rewrite(graph, {&item.value.id, 1}));
+  return item.with(graph.table(evaluate(stable.graph[stable.roots[0]]), item.shape()));
 }
 
 double number_of(const Item& item, std::string_view what) {

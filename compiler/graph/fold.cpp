@@ -18,8 +18,11 @@ Value power(Value base, double exponent) {
   if (exponent == 0) return base.graph->constant(1, base.shape());
   if (exponent == 1) return base;
   if (exponent == 0.5) return map(Op::Sqrt, base);
-  if (exponent != std::floor(exponent) || std::abs(exponent) > most_factors) return {};
+  // In f32 it would be rounded to an even number, and the sign of the base lost.
+  const bool long_and_odd = std::abs(exponent) > 0x1p24 && std::abs(std::fmod(exponent, 2)) == 1;
+  if (exponent != std::floor(exponent) || (std::abs(exponent) > most_factors && !long_and_odd)) return {};
   if (exponent < 0) return 1 / power(base, -exponent);
+  if (long_and_odd) return base * map(Op::Pow, {base, exponent - 1});
   return std::fmod(exponent, 2) == 0 ? map(Op::Square, power(base, exponent / 2)) : base * power(base, exponent - 1);
 }
 
@@ -66,6 +69,7 @@ Value simpler(Op op, Value a, Value b, Value c) {
 // Applies the operation before the views of its operands where that is less work; or gives none.
 Value hoisted(Op op, std::vector<Value> operands) {
   if (!std::ranges::all_of(operands, [](Value x) { return is_view(x) || is_constant(x); })) return {};
+  if (std::ranges::none_of(operands, is_view)) return {};
   const Value first = *std::ranges::find_if(operands, is_view);
   Graph& graph = *first.graph;
 
@@ -94,7 +98,9 @@ Value Graph::map(Op op, std::vector<Value> operands) {
   assert(std::ranges::all_of(operands, [&](Value x) { return x.shape() == shape; }));
   const std::array<Value, 3> x = {operands[0], operands[operands.size() / 2], operands.back()};
 
-  if (std::ranges::all_of(operands, is_constant)) {
+  // An exponential that f32 cannot hold stays one, so that the stable forms can cancel it.
+  const bool extreme = (op == Op::Exp || op == Op::Sigmoid) && std::abs(x[0]->number) > 87;
+  if (std::ranges::all_of(operands, is_constant) && !extreme) {
     return constant(apply(op, x[0]->number, x[1]->number, x[2]->number), shape);
   }
   if (const Value same = simpler(op, x[0], x[1], x[2])) return same;

@@ -130,6 +130,13 @@ TEST_CASE("3: logarithms of exponentials") {
         {{1000, 0, 1000, 1, 0, 0}, {-1000, 0, 0, 0, 0, 0}, {0.5, 0, -std::log(1 - s), s, 0, ds}});
 }
 
+TEST_CASE("3: constants") {
+  check({"a * softplus(1000)", "const c = softplus(1000); u = a * c", "const c = log(sum(exp([1000, 0]))); u = a * c",
+         "z = -1000; u = -a * log(sigmoid(z))"},
+        {{2, 0, 2000, 1000, 0, 0}});
+  check({"exp(a) / (exp(a) + exp(1000))"}, {{1000, 0, 0.5, 0.25, 0, 0}});
+}
+
 TEST_CASE("4: nothing times the logarithm of nothing") {
   check({"(b > 0) * log(a)", "log(a) * (b > 0)", "-((b > 0) * -log(a))", "l = log(x); u = (b > 0) * l[0]",
          "[b > 0, 0] @ log([a, a])", "[b > 0, 0] @ [log(a), log(a / 2)]", "(b > 0) * (log(a) / 2) * 2",
@@ -145,6 +152,7 @@ TEST_CASE("5: whole powers and products") {
   check({"a^-20"}, {{-2, 0, 0x1p-20, 20 * 0x1p-21, 0, 420 * 0x1p-22}});
   check({"a^1001"}, {{-1, 0, -1, 1001, 0, -1001000}});
   check({"a^floor(b)"}, {{0, 0, 1, 0, 0, 0}, {0, 1, 0, 1, 0, 0}, {0, 2, 0, 0, 0, 2}, {-3, 0, 1, 0, 0, 0}});
+  check({"a^16777217"}, {{-1, 0, -1, 0x1p24 + 1, 0, -(0x1p48 + 0x1p24)}});
   check({"a^0 + b"}, {{0, 0, 1, 0, 1, 0}});
   check({"a^b"}, {{0, 2, 0, 0, 0, 2}, {0, 3.5, 0, 0, 0, 0}});
   check({"prod([a, b, 3])", "3 * prod(x)", "prod(x[i] for i < 2) * 3"}, {{0, 2, 0, 6, 0, 0}, {0, 0, 0, 0, 0, 0}});

@@ -79,6 +79,8 @@ TEST_CASE("every way to write `prev`") {
   CHECK(values("y = x + prev((y), start = x)") == Elements{2, 4, 8});
   CHECK(values("y = x + prev(prev(y, 5), 7)") == Elements{8, 7, 12});
   CHECK(values("y = prev(k) + prev(k, 1)\nconst k = 3") == Elements{1, 6, 6});
+  const Trial weighted = with_sequences("input x\nerror = x * prev(w)\nweight w", {{3}}, {{1, 2, 4}});
+  CHECK(weighted.run({.goal = Goal::Gradient}, {}).gradient[0] == Elements{6});
   CHECK(values("y = prev(exp)\nexp = 2 * x") == Elements{0, 2, 4});
   CHECK(values("const n = 2\ny = prev(c)[1]\nc[n] = [x, -x]") == Elements{0, -1, -2});
   CHECK(values("y = prev(1)") == Elements{0, 1, 1});
