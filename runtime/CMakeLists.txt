@@ -1,6 +1,8 @@
 add_subdirectory(data)
 add_subdirectory(store)
 netc_component(netc_run FOLDERS run USES netc_compiler netc_data Threads::Threads)
+# At -O2, GCC leaves the loops over the patterns of a tile scalar.
+target_compile_options(netc_run PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 netc_component(netc_train FOLDERS train USES netc_run)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 target_link_libraries(netc_train PRIVATE Eigen3::Eigen)

@@ -280,9 +280,9 @@ class Emitter {
         return ir_.CreateMaskedGather(reals_, ir_.CreateGEP(real_, pointer(address), x[0]), alignment_,
                                       first_lanes(count), real(0));
       case Code::Store: return store(address, x[0], count);
-      case Code::Prefetch:  // for reading, into every level of the data cache
+      case Code::Prefetch:  // into every level of the data cache
         return ir_.CreateIntrinsic(llvm::Intrinsic::prefetch, {ir_.getPtrTy()},
-                                   {pointer(address), ir_.getInt32(0), ir_.getInt32(3), ir_.getInt32(1)});
+                                   {pointer(address), ir_.getInt32(count), ir_.getInt32(3), ir_.getInt32(1)});
       case Code::Shuffle: return ir_.CreateShuffleVector(x[0], x[1], instruction.lanes);
       case Code::Add: return ir_.CreateFAdd(x[0], x[1]);
       case Code::Sub: return ir_.CreateFSub(x[0], x[1]);

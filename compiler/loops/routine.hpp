@@ -56,7 +56,7 @@ enum class Code : uint8_t {
   Broadcast,  // one element, in every lane
   Gather,     // `count` lanes, each at the address plus its lane of a whole operand
   Store,      // `count` lanes
-  Prefetch,
+  Prefetch,   // to read, or with a `count` to write
   Shuffle,    // `lanes` picks from the lanes of two operands, one after the other; −1 is any
 
   // On reals. Fma is a · b + c, with one rounding where the target has that. Greater is a > b ? a : b, and Lesser

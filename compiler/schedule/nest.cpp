@@ -60,6 +60,29 @@ class LoopNest {
     return carried;
   }
 
+  // Large weights and gradients have often just been written by another core, from which a line takes as long to come
+  // as a few hundred products. A map asks for what lies further on, and a product for what the next block needs.
+  void prefetch(Body& block, std::span<const Point> points, int64_t products) {
+    const int64_t element = bytes_of(plan_.precision), line = 64 / element, large = (32 << 10) / element,
+                  ahead = 16 * line;
+    kernel_.for_each_load([&](const Access& load) {
+      const Layout& layout = plan_.layout(load);
+      if (layout.region > Region::State || layout.size < large || load.pick) return;
+      std::map<int64_t, Address> lines;
+      for (const Point& point : points) {
+        const Address at = block.address(load, point);
+        lines.emplace(at.offset / line, at);
+      }
+      if (kernel_.reduced != 0 && (products < 6 * std::ssize(lines) || plan_.stride(load, tiling_.order.back()) < line))
+        return;
+      const bool written = std::ranges::count(kernel_.stores, load, &Store::access) > 0;
+      for (auto& [number, at] : lines) {
+        at.offset += kernel_.reduced != 0 ? std::ssize(lines) * line : ahead;
+        builder_.add({.code = Code::Prefetch, .count = written, .address = at});
+      }
+    });
+  }
+
   void copy_across() {
     Body block = body();
     const size_t from = *kernel_.source_axis, to = *tiling_.lane_axis;
@@ -78,6 +101,7 @@ class LoopNest {
   void map() {
     Body block = body();
     const std::vector<Point> points = block.points(~AxisSet{0});
+    prefetch(block, points, 0);
     std::vector<Vectors> values;
     for (const Store& store : kernel_.stores) values.push_back(block.values(store.value, points));
     for (size_t s = 0; s < values.size(); ++s) {
@@ -114,6 +138,7 @@ class LoopNest {
     for (const Point& along : block.points(kernel_.reduced)) {
       std::vector<Point> here(points.begin(), points.end());
       for (Point& point : here) std::ranges::transform(point, along, point.begin(), std::plus());
+      prefetch(block, here, std::ssize(here));
       const auto keep = [&](Vector next, Vector old) { return folds() ? block.inside(along, next, old) : next; };
       for (const Store& store : kernel_.stores) {
         const std::vector<TermId> products = kernel_.products(store);

@@ -73,6 +73,7 @@ void merge_sums(const Graph& graph, const Order& order, std::span<const Usage> u
 std::vector<Storage> choose_storage(const Computation& computation, const Order& order, bool hoist) {
   constexpr double largest_formula = 100;  // bounds a kernel's code, and the depth of inlining
   constexpr double largest_in_loop = 8;    // a longer one is better done beforehand, for all the rounds at once
+  constexpr double in_register = 0.25;     // the cost of what is read for many elements or patterns at once
   const Graph& graph = computation.graph;
   const std::vector<Usage> usage = find_usage(computation, order, hoist);
   std::vector<Storage> storage(graph.size(), Storage::Inline);
@@ -88,9 +89,12 @@ std::vector<Storage> choose_storage(const Computation& computation, const Order&
         node.kind == Kind::Map || node.kind == Kind::View || node.kind == Kind::Constant || node.kind == Kind::Iota;
     double own = node.kind == Kind::Map ? cost_of(node.op) : node.kind == Kind::Iota ? 2 : 0;
     for (const NodeId operand : node.operands) {
-      own += cost[operand];
-      largest_read[id] = std::max(largest_read[id], largest_read[operand]);
+      const bool same_for_all = node.rate == Rate::Pattern && graph.node(operand).rate < Rate::Pattern;
+      own += same_for_all ? std::min(cost[operand], in_register) : cost[operand];
+      if (!same_for_all) largest_read[id] = std::max(largest_read[id], largest_read[operand]);
     }
+    if (node.kind == Kind::View && storage[node.operands[0]] == Storage::Stored && size > 3 * largest_read[id])
+      own = in_register;
     // Storing an array that is far larger than those it is made from also pushes them out of the cache.
     const double repeats = usage[id].reads / static_cast<double>(size);
     const double storing = repeats + (size > 3 * largest_read[id] ? 12 : 2);

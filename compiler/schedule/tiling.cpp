@@ -107,16 +107,24 @@ class TileSearch {
     return points(block, ~kernel_.reduced) * static_cast<double>(kernel_.stores.size());
   }
 
-  // What a round waits for the second-level cache, if all that a block reads does not stay in the first.
+  // What a round waits for the second-level cache. In the first, a large kernel finds only what the block before has
+  // read too, and that only if all that a block reads fits there.
   double streaming_cycles(const Shape& block) const {
     Shape panel = block;
     for (const size_t axis : reduced_) panel[axis] = rounds_[axis];
-    double bytes = 0, panel_bytes = 0;
+    AxisSet moving = 0;
+    for (const size_t axis : parallel_) moving = block[axis] < rounds_[axis] ? AxisSet{1} << axis : moving;
+    double all_bytes = 0, panel_bytes = 0, round_bytes = 0, new_bytes = 0;
     for (const Work& work : work_) {
-      bytes += work.bytes * points(block, work.axes);
+      all_bytes += work.most_bytes;
       panel_bytes += std::min(work.bytes * points(panel, work.axes), work.most_bytes);
+      round_bytes += work.bytes * points(block, work.axes);
+      new_bytes += (work.axes & moving) != 0 ? work.bytes * points(block, work.axes) : 0;
     }
-    return panel_bytes > first_cache_bytes ? bytes / second_cache_rate : 0;
+    return (all_bytes <= first_cache_bytes     ? 0
+            : panel_bytes <= first_cache_bytes ? new_bytes
+                                               : round_bytes) /
+           second_cache_rate;
   }
 
   // For one block of results, from start to store.

@@ -57,7 +57,7 @@ void Runner::seat_steps(Batch batch, int64_t time) {
   const int64_t steps = schedule_.tile.steps, width = schedule_.tile.width();
   const auto shift = static_cast<uint32_t>(time - std::exchange(seated_time_, time));
   if (time >= calm_from_ && time + steps <= calm_until_) {
-    for (int64_t place = 0; place < tile_; ++place) rows_[place] += live_[place] * shift;
+    for (int64_t place = 0; place < tile_; ++place) rows_[place] += live_[place] ? shift : 0;
     return;
   }
   calm_from_ = 0;

@@ -77,6 +77,16 @@ void Team::attempt(int share, uint64_t round) {
 }
 
 void Team::run_round() {
+  const auto start = std::chrono::steady_clock::now();
+  if (pace_.alone()) {
+    for (int share = 0; share < shares(); ++share) call_(task_, share);
+  } else {
+    run_together();
+  }
+  pace_.count_round(std::chrono::steady_clock::now() - start);
+}
+
+void Team::run_together() {
   start_round();
   const uint64_t round = round_;
   for (int share = 0; share < shares(); ++share) attempt(share, round);

@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "runtime/run/pace.hpp"
+
 namespace netc {
 
 // The cores that this process may use, by its affinity and its control group's quota.
@@ -38,6 +40,7 @@ class Team {
   };
 
   void run_round();
+  void run_together();
   void start_round();
   void attempt(int share, uint64_t round);
   void work(int share);
@@ -51,6 +54,7 @@ class Team {
   const void* task_ = nullptr;
   void (*call_)(const void*, int) = nullptr;
   std::vector<std::thread> threads_;
+  alignas(128) Pace pace_;
 };
 
 }  // namespace netc
