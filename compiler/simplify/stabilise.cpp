@@ -24,6 +24,13 @@ Value difference(Value a, Value b) {
   return !parts.empty() && is_shift(parts[0]) ? (a - parts[0]) - parts[1] : a - b;
 }
 
+// The sum inside a logsumexp, which is stable already.
+bool is_shifted_sum(Value x) {
+  if (x->kind != Kind::Sum || x->operands.size() != 1 || !x.operand(0)->is(Op::Exp)) return false;
+  const Value exponent = x.operand(0).operand(0);
+  return exponent->is(Op::Sub) && is_shift(exponent.operand(1));
+}
+
 // log(exp(a) + exp(b)). Both branches are the whole function, so derivatives of every order are right at a tie.
 Value log_of_sum(Value a, Value b) {
   if (a->is(0.0) || b->is(0.0)) return map(Op::Softplus, a + b);
@@ -148,6 +155,7 @@ class Stabiliser {
     const Node& node = from_.node(old);
     is_logarithm_[old] = is_logarithm(node);
     if (node.kind == Kind::View) return from_one_piece(to.copy(node, x));
+    if (node.is(Op::Log) && is_shifted_sum(x[0])) return {};
     if (node.is(Op::Log)) return logs_.of_exponential(x[0]);
     if (node.is(Op::Log1p)) return logs_.of_exponential(1 + x[0]);
     if (node.is(Op::Div)) return quotient(x[0], x[1]);
