@@ -209,7 +209,9 @@ Computation gradient_graph(const Context& context, const Query& query) {
     roots.resize(query.values.size());
     for (const Value result : results) roots.push_back(result.id);
   }
-  return plain(std::move(computation), query.goal == Goal::Step);
+  computation = plain(std::move(computation), query.goal == Goal::Step);
+  if (query.goal == Goal::Gradient) return factor_totals(std::move(computation));
+  return computation;
 }
 
 Job job_of(const Context& context, const Computation& computation) {

@@ -124,7 +124,12 @@ Vector Body::read(const Access& access, const Point& point) {
 }
 
 void Body::store(const Store& store, const Address& to, Vector x, int count) {
-  if (!store.fresh) x = emit(store.combine, Vectors{load(to, count), x});
+  if (const std::optional<size_t> pass = kernel_.tiling.pass_axis; pass || !store.fresh) {
+    const Vector combined = emit(store.combine, Vectors{load(to, count), x});
+    Address round;
+    if (store.fresh) advance(round, stretches_[*pass], 1);
+    x = store.fresh ? select(equal(builder_.add({.code = Code::Counter, .address = round}), 0), x, combined) : combined;
+  }
   builder_.store(to, x, count);
 }
 

@@ -19,7 +19,7 @@ class LoopNest {
         time_(time) {}
 
   void write() {
-    const size_t parallel = kernel_.extents.size() - std::popcount(kernel_.reduced);
+    const size_t parallel = kernel_.extents.size() - std::popcount(kernel_.reduced_in_registers());
     loops(0, parallel, {}, [&](const Vectors&) {
       if (kernel_.source_axis) {
         copy_across();

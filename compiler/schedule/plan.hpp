@@ -10,6 +10,9 @@ using BufferId = uint32_t;
 using TermId = uint32_t;
 using AxisSet = uint64_t;  // one bit for each loop of a kernel
 
+// What code can count on in the second-level cache.
+inline constexpr int64_t cache_bytes = 640 << 10;
+
 constexpr bool contains(AxisSet axes, size_t axis) { return (axes >> axis & 1) != 0; }
 
 struct Buffer {
@@ -54,10 +57,11 @@ struct Store {
 // How a kernel's loops are laid over the registers.
 struct Tiling {
   std::optional<size_t> lane_axis;
-  std::vector<int64_t> unroll;  // by loop: points, or vectors, per round
-  std::vector<size_t> order;    // outermost first; reduced loops come last
-  int64_t chains = 1;           // accumulators for each result, so that additions overlap
-  bool straight = false;        // written out with no loops
+  std::vector<int64_t> unroll;      // by loop: points, or vectors, per round
+  std::vector<size_t> order;        // outermost first; reduced loops come last,
+  std::optional<size_t> pass_axis;  // but for this one, each of whose rounds adds to all the results in memory
+  int64_t chains = 1;               // accumulators for each result, so that additions overlap
+  bool straight = false;            // written out with no loops
   double cycles = 0;
 };
 
@@ -75,6 +79,7 @@ struct Kernel {
 
   std::vector<int64_t> call;  // if its code is shared: which of the plan's, and then the arguments
 
+  AxisSet reduced_in_registers() const { return reduced & ~(tiling.pass_axis ? AxisSet{1} << *tiling.pass_axis : 0); }
   size_t pattern_axis() const { return extents.size() - 1; }
   TermId add(Term term);  // or finds its equal
   AxisSet axes_of(const Access& access) const;

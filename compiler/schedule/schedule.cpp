@@ -1,6 +1,7 @@
 #include "compiler/schedule/schedule.hpp"
 
 #include <bit>
+#include <cmath>
 
 #include "compiler/schedule/plan.hpp"
 
@@ -49,7 +50,10 @@ Schedule finish(Plan plan) {
 
 Schedule schedule(const Job& job, Tile tile) { return finish(make_plan(job, tile)); }
 
-Scheduler::Scheduler(const Job& job) : job_(job) {}
+Scheduler::Scheduler(const Job& job) : job_(job) {
+  for (const auto& [site, layout] : job.sites) weight_bytes_ += layout.size * bytes_of(job.precision);
+}
+
 Scheduler::~Scheduler() = default;
 
 Plan& Scheduler::plan(Tile tile) {
@@ -59,29 +63,34 @@ Plan& Scheduler::plan(Tile tile) {
 
 // A tile should go forward and back within the second-level cache. But each tile reads all the weights, so where
 // these do not fit there themselves, tiles are made large instead.
+double Scheduler::overflow(Tile tile) {
+  const Plan& planned = plan(tile);
+  const int64_t bytes = (planned.scratch_size + planned.tape_size + 1) * bytes_of(job_.precision);
+  return static_cast<double>(bytes) / static_cast<double>(std::max(cache_bytes, 2 * weight_bytes_));
+}
+
 Tile Scheduler::across_patterns(Load load) {
-  constexpr int64_t cache_bytes = 640 << 10;
-  const int lanes = job_.target.lanes(job_.precision), element = bytes_of(job_.precision);
-  int64_t weight_bytes = 0;
-  for (const auto& [site, layout] : job_.sites) weight_bytes += layout.size * element;
+  const int64_t lanes = job_.target.lanes(job_.precision);
   const auto tile_of = [&](int64_t most) {
-    return even_tile(LanesAre::Patterns, load, load.steps ? std::min<int64_t>(most, 4 * lanes) : most, most, lanes);
+    return even_tile(LanesAre::Patterns, load, load.steps ? std::min(most, 4 * lanes) : most, most, lanes);
   };
-  const Tile ample = tile_of(weight_bytes > cache_bytes || load.steps ? 128 : 64);
-  const Plan& first = plan(ample);
-  const int64_t fitting = std::max(cache_bytes, 2 * weight_bytes) /
-                          divide_up((first.scratch_size + first.tape_size + 1) * element, ample.patterns);
+  const Tile ample = tile_of(weight_bytes_ > cache_bytes || load.steps ? 128 : 64);
   // Thousands of small kernels need several vectors each more than they need the cache.
-  if (fitting >= ample.patterns || first.repetitive) return ample;
-  return tile_of(std::max<int64_t>(std::bit_floor(static_cast<uint64_t>(fitting)), lanes));
+  if (overflow(ample) <= 1 || plan(ample).repetitive) return ample;
+  return tile_of(std::max<int64_t>(
+      std::bit_floor(static_cast<uint64_t>(static_cast<double>(ample.patterns) / overflow(ample))), lanes));
 }
 
 Tile Scheduler::tile(Load load) {
-  constexpr int64_t most_across_units = 12, most_with_steps = 64;
-  const Tile units = even_tile(LanesAre::Units, load, most_across_units, most_with_steps, 1);
-  if (load.width == 1) return units;
+  constexpr double widest = 12, most_with_steps = 64;
+  const auto across_units = [&](double most) {
+    return even_tile(LanesAre::Units, load, static_cast<int64_t>(std::clamp(most, 2.0, widest)), most_with_steps, 1);
+  };
+  if (load.width == 1) return across_units(widest);
   const Tile patterns = across_patterns(load);
-  if (4 * load.width > 3 * round_up(load.width, patterns.width())) return patterns;
+  const bool full = 4 * load.width > 3 * round_up(load.width, patterns.width());
+  if (full && (overflow(patterns) <= 1 || plan(patterns).repetitive)) return patterns;
+  const Tile units = across_units(load.steps ? widest : static_cast<double>(patterns.patterns) / overflow(patterns));
   return cycles(units, load) < cycles(patterns, load) ? units : patterns;
 }
 
@@ -92,7 +101,9 @@ double Scheduler::cycles(Tile tile, Load load) {
     if (kernel.phase == Phase::Tile || kernel.phase == Phase::Back)
       cycles += kernel.tiling.cycles * planned.rounds(kernel);
   }
-  return cycles * static_cast<double>(tile.needed_for(load));
+  constexpr double for_each_doubling = 0.1;  // measured on convolutions and attention
+  return cycles * static_cast<double>(tile.needed_for(load)) *
+         (1 + for_each_doubling * std::max(std::log2(overflow(tile)), 0.0));
 }
 
 double Scheduler::cycles(Load load) { return cycles(tile(load), load); }

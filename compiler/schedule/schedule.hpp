@@ -97,10 +97,12 @@ class Scheduler {
 
  private:
   Plan& plan(Tile tile);
+  double overflow(Tile tile);  // its memory, as a multiple of what it should have
   Tile across_patterns(Load load);
   double cycles(Tile tile, Load load);
 
   const Job& job_;
+  int64_t weight_bytes_ = 0;
   std::vector<std::unique_ptr<Plan>> plans_;
 };
 

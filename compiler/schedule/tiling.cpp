@@ -45,6 +45,10 @@ class TileSearch {
       unroll_for_reuse(tiling);
     }
     tiling.cycles = cycles(tiling);
+    if (wants_passes()) {
+      tiling.pass_axis = reduced_[0];
+      std::ranges::stable_partition(tiling.order, [&](size_t axis) { return axis == reduced_[0]; });
+    }
     constexpr double most_straight = 160;
     const bool alone = plan_.tile.patterns == 1 || (kernel_.loop != 0 && kernel_.extents.back() == 1);
     tiling.straight = alone && !plan_.terse && instructions(rounds_) <= most_straight;
@@ -125,6 +129,15 @@ class TileSearch {
             : panel_bytes <= first_cache_bytes ? new_bytes
                                                : round_bytes) /
            second_cache_rate;
+  }
+
+  // Each block of results would otherwise read the operands afresh from beyond the second-level cache.
+  bool wants_passes() const {
+    constexpr double ample_rounds = 128;
+    double bytes = 0;
+    for (const Work& work : work_) bytes += work.most_bytes;
+    return reduced_.size() > 1 && bytes > cache_bytes &&
+           points(rounds_, kernel_.reduced) >= ample_rounds * static_cast<double>(rounds_[reduced_[0]]);
   }
 
   // For one block of results, from start to store.

@@ -19,7 +19,8 @@ std::vector<bool> find_open_products(const Computation& computation) {
   for (const NodeId id : std::views::reverse(order)) {
     const Node& node = graph.node(id);
     open[id] = !needed_whole[id] && node.rate == Rate::Pattern && (node.is(Op::Mul) || node.is(Op::Neg));
-    for (const NodeId operand : node.operands) needed_whole[operand] = needed_whole[operand] || !(open[id] || node.is(Kind::Total));
+    for (const NodeId operand : node.operands)
+      needed_whole[operand] = needed_whole[operand] || !(open[id] || node.is(Kind::Total));
   }
   return open;
 }
@@ -30,8 +31,11 @@ Computation factor_totals(Computation computation) {
   const Graph& from = computation.graph;
   const std::vector<bool> open = find_open_products(computation);
   const auto is_common = [&](NodeId id) { return from.node(id).rate < Rate::Pattern; };
-  const auto has_common_factor = [&](NodeId id) { return open[id] && std::ranges::any_of(from.node(id).operands, is_common); };
-  if (std::ranges::none_of(std::views::iota(NodeId{0}, static_cast<NodeId>(from.size())), has_common_factor)) return computation;
+  const auto has_common_factor = [&](NodeId id) {
+    return open[id] && std::ranges::any_of(from.node(id).operands, is_common);
+  };
+  if (std::ranges::none_of(std::views::iota(NodeId{0}, static_cast<NodeId>(from.size())), has_common_factor))
+    return computation;
 
   struct Factors {
     Value common, own;
@@ -44,7 +48,9 @@ Computation factor_totals(Computation computation) {
     Factors all = {node.is(Op::Neg) ? -one : one, one};
     for (size_t k = 0; k < operands.size(); ++k) {
       const NodeId id = node.operands[k];
-      const auto [common, own] = open[id] ? products.at(id) : is_common(id) ? Factors{operands[k], one} : Factors{one, operands[k]};
+      const auto [common, own] = open[id]        ? products.at(id)
+                                 : is_common(id) ? Factors{operands[k], one}
+                                                 : Factors{one, operands[k]};
       all = {all.common * common, all.own * own};
     }
     products[old] = all;
