@@ -95,7 +95,8 @@ class CommandLine {
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& problem) {
-      throw OverrideError(printable(problem.what()));
+      const std::string message = printable(problem.what());
+      throw OverrideError(message == "--data is required" ? "DATA is required" : message);
     }
     command_(options_);
     flush_results();

@@ -25,6 +25,9 @@ std::string tabulate(const std::vector<Row>& rows, size_t first_right = std::num
 }
 
 std::string figure(double number) { return fmt::format("{:.6g}", number); }
+std::string time_text(double seconds) {
+  return seconds < 0.99 ? fmt::format("{:.3g} ms", std::ceil(1e4 * seconds) / 10) : fmt::format("{:.1f} s", seconds);
+}
 std::string shaped(const std::string& name, const Shape& shape) {
   return shape.empty() ? name : name + to_string(shape);
 }
@@ -92,9 +95,9 @@ std::string describe_validation_file(const Dataset& data) { return describe_size
 std::string describe_training(const Training& training) {
   constexpr std::array endings = {"trained for", "reached `until` with", "ran out of `patience` after",
                                   "converged after", "stopped after"};
-  std::string text =
-      fmt::format("{} {} in {:.2f} s, after {:.2f} s of compiling\n", endings[static_cast<size_t>(training.stopped)],
-                  counted(training.epochs, "epoch"), training.train_seconds, training.compile_seconds);
+  std::string text = fmt::format("{} {} in {}, after {} of compiling\n", endings[static_cast<size_t>(training.stopped)],
+                                 counted(training.epochs, "epoch"), time_text(training.train_seconds),
+                                 time_text(training.compile_seconds));
   std::vector<Row> rows = figures(training.training);
   if (training.validation) {
     if (training.best_epoch > 0)
