@@ -14,6 +14,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 add_compile_options(-Wall -Wextra -Wno-sign-compare -Wno-missing-field-initializers)
 
+include(GNUInstallDirs)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -32,6 +33,10 @@ endfunction()
 add_subdirectory(grammar)
 add_subdirectory(compiler)
 add_subdirectory(runtime)
+
+if(NOT SKBUILD)
+  include(cmake/Install.cmake)
+endif()
 
 if(NETC_TESTS)
   enable_testing()

@@ -1,5 +1,10 @@
 #include "runtime/cli/progress.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
 namespace netc::cli {
 namespace {
 
@@ -33,14 +38,14 @@ void ProgressDisplay::update(const Progress& progress) {
 }
 
 std::string ProgressDisplay::describe(const Progress& progress) const {
-  std::string text = progress.blocks > 1 ? fmt::format("{} ", name_of(progress.method)) : "";
+  std::string text = progress.blocks > 1 ? fmt::format("{} ", progress.method) : "";
   text += fmt::format("epoch {}/{}", progress.epoch + (progress.epoch_ended ? 0 : 1), progress.epochs);
   if (const double done = epochs_done(progress) - epochs_done(*first_); done > 0) {
     const double left = static_cast<double>(progress.epochs) - epochs_done(progress);
     text += fmt::format("  {} left", duration_text(left * (progress.seconds - first_->seconds) / done));
   }
   text += fmt::format("  error {:#.4g}", progress.error);
-  if (progress.validation_error) text += fmt::format("  validation {:#.4g}", *progress.validation_error);
+  if (!std::isnan(progress.validation_error)) text += fmt::format("  validation {:#.4g}", progress.validation_error);
   return text;
 }
 

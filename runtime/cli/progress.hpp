@@ -1,8 +1,10 @@
 // Shows how training is going, on standard error: a bar on a terminal, and otherwise a line now and then.
 #pragma once
 
+#include <optional>
+
+#include "netc/netc.hpp"
 #include "runtime/cli/terminal.hpp"
-#include "runtime/train/train.hpp"
 
 namespace netc::cli {
 

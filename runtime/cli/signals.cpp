@@ -1,5 +1,6 @@
 #include "runtime/cli/signals.hpp"
 
+#include <atomic>
 #include <csignal>
 #include <ctime>
 
@@ -11,6 +12,7 @@ namespace {
 // A handler can reach nothing but globals.
 std::atomic<bool> deferred = false, requested = false;
 std::atomic<double> first_request = 0;
+std::atomic<netc_model*> running = nullptr;
 
 void on_interrupt(int /*signal*/) {
   constexpr double echo_seconds = 1;  // `timeout` and many job runners send each signal twice
@@ -20,6 +22,7 @@ void on_interrupt(int /*signal*/) {
   if (!deferred || (requested && now - first_request > echo_seconds)) _exit(interrupted_status);
   if (!requested) first_request = now;
   requested = true;
+  netc_cancel(running);
 }
 
 }  // namespace
@@ -32,8 +35,11 @@ void handle_signals() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-void defer_interrupts() { deferred = true; }
+DeferredInterrupts::DeferredInterrupts(netc_model* model) {
+  running = model;
+  deferred = true;
+}
 
-const std::atomic<bool>& stop_request() { return requested; }
+DeferredInterrupts::~DeferredInterrupts() { running = nullptr; }
 
 }  // namespace netc::cli

@@ -1,7 +1,7 @@
 // Ctrl-C, SIGTERM and SIGPIPE.
 #pragma once
 
-#include <atomic>
+#include "netc/netc.hpp"
 
 namespace netc::cli {
 
@@ -13,8 +13,12 @@ struct Interrupted {};
 // From here on, Ctrl-C and SIGTERM end the process at once, and a closed pipe is an error of the write.
 void handle_signals();
 
-// From here on they only set stop_request(), unless they come again after a while.
-void defer_interrupts();
-const std::atomic<bool>& stop_request();
+// From here on they only cancel the model's run, for as long as this lives, unless they come again after a while.
+class DeferredInterrupts {
+ public:
+  explicit DeferredInterrupts(netc_model* model);
+  DeferredInterrupts(const DeferredInterrupts&) = delete;
+  ~DeferredInterrupts();
+};
 
 }  // namespace netc::cli

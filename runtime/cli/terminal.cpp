@@ -1,12 +1,12 @@
 #include "runtime/cli/terminal.hpp"
 
-#include <array>
 #include <cstring>
 
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "grammar/error.hpp"
+#include "netc/netc.hpp"
 
 namespace netc::cli {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 void require_written(bool written) {
   if (written) return;
   if (errno == EPIPE) throw ClosedPipe();
-  fail("error: cannot write the results: {}", std::strerror(errno));
+  throw Error(NETC_FAILED, fmt::format("error: cannot write the results: {}", std::strerror(errno)));
 }
 
 std::string_view environment(const char* name) {
@@ -32,6 +32,17 @@ void flush_results() { require_written(std::fflush(stdout) == 0); }
 
 void note(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
+std::string harmless(std::string argument) {
+  unsigned char before = 0;
+  for (char& byte : argument) {
+    const auto code = static_cast<unsigned char>(byte);
+    const bool second_set = code >= 0x80 && code < 0xa0 && (before == 0xc2 || before < 0x80);  // of control characters
+    if (code < ' ' || code == 0x7f || second_set) byte = '?';
+    before = code;
+  }
+  return argument;
+}
+
 Terminal::Terminal()
     : interactive(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb"),
       coloured(interactive && environment("NO_COLOR").empty()) {}
@@ -42,8 +53,7 @@ int Terminal::width() {
 }
 
 std::string Terminal::paint(Ink ink, std::string_view text) const {
-  constexpr std::array codes = {36, 33, 2};
-  return coloured ? fmt::format("\033[{}m{}\033[0m", codes[static_cast<size_t>(ink)], text) : std::string(text);
+  return coloured ? fmt::format("\033[{}m{}\033[0m", static_cast<int>(ink), text) : std::string(text);
 }
 
 }  // namespace netc::cli

@@ -15,12 +15,15 @@ void flush_results();
 // It never fails: a run must not be lost because nobody is watching.
 void note(std::string_view text);
 
+// An argument without the bytes that could drive a terminal.
+std::string harmless(std::string argument);
+
 // Of standard error.
 struct Terminal {
   Terminal();
   static int width();
 
-  enum class Ink { Training, Validation, Faint };
+  enum class Ink { Training = 36, Faint = 2 };
   std::string paint(Ink ink, std::string_view text) const;
 
   bool interactive, coloured;

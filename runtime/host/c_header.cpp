@@ -1,6 +1,7 @@
 #include "runtime/host/c_header.hpp"
 
 #include "compiler/products.hpp"
+#include "runtime/host/named.hpp"
 
 namespace netc {
 namespace {
@@ -53,7 +54,9 @@ CHeader::CHeader(std::string_view name, const Network& network, std::span<const 
     outputs.emplace_back(fields[output.field].name, output_shape(network, output));
   add_offsets("input", inputs);
   add_offsets("output", outputs);
-  for (size_t k = 0; k < fields.size(); ++k) add_labels(fields[k], codings[fields[k].labels_of.value_or(k)]);
+  for (size_t k = 0; k < fields.size(); ++k) {
+    if (fields[k].classes > 0 && !codings[k].numbered) add_labels(fields[k], labels_of(fields, codings, k));
+  }
 }
 
 void CHeader::add_offsets(std::string_view kind, const Arrays& arrays) {
@@ -69,11 +72,9 @@ void CHeader::add_offsets(std::string_view kind, const Arrays& arrays) {
   body_ += fmt::format("  {}_{}s = {}\n}};\n", name_, kind, offset);
 }
 
-void CHeader::add_labels(const Field& field, const Coding& coding) {
-  const Coding known = {.labels = coding.labels.empty() ? field.labels : coding.labels};
-  if (field.classes == 0 || known.labels.empty()) return;
+void CHeader::add_labels(const Field& field, std::span<const std::string> labels) {
   body_ += fmt::format("\nstatic const char* const {}_labels_{}[{}] = {{\n", name_, field.name, field.classes);
-  for (int64_t k = 0; k < field.classes; ++k) body_ += fmt::format("  {},\n", string_literal(known.label(k)));
+  for (const std::string& label : labels) body_ += fmt::format("  {},\n", string_literal(label));
   body_ += "};\n";
 }
 

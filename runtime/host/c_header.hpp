@@ -21,7 +21,7 @@ class CHeader {
   using Arrays = std::vector<std::pair<std::string, Shape>>;
 
   void add_offsets(std::string_view kind, const Arrays& arrays);
-  void add_labels(const Field& field, const Coding& coding);
+  void add_labels(const Field& field, std::span<const std::string> labels);
 
   std::string name_, body_;
   const Network& network_;

@@ -13,21 +13,25 @@ PatternPlan predictor_plan(const Context& context) {
 
 }  // namespace
 
-Dataset no_patterns(const Network& network, Precision precision, std::vector<Coding> codings) {
-  const std::set<Site> read = sites_read(network, outputs_query(network));
+void require_figures(const Network& network, std::span<const Coding> codings) {
+  std::optional<std::set<Site>> read;
   for (uint32_t k = 0; k < codings.size(); ++k) {
     const Field& field = network.signature.fields[k];
     const size_t size = size_of(field.shape);
     if (!field.scaled || (codings[k].mean.size() == size && codings[k].deviation.size() == size)) continue;
-    if (field.is_target || read.contains({Role::Cells, k}) || read.contains({Role::Mean, k}) ||
-        read.contains({Role::Deviation, k})) {
+    if (!read) read = sites_read(network, outputs_query(network));
+    if (field.is_target || read->contains({Role::Cells, k}) || read->contains({Role::Mean, k}) ||
+        read->contains({Role::Deviation, k})) {
       fail(
           "error: `{}` is scaled, but the model has no figures for it yet\n  hint: train it on a sample of the data "
           "first, if only for 0 epochs",
           field.name);
     }
-    codings[k].mean.clear(), codings[k].deviation.clear();
   }
+}
+
+Dataset no_patterns(const Network& network, Precision precision, std::vector<Coding> codings) {
+  require_figures(network, codings);
   return {.layout = pattern_row(network.signature), .precision = precision, .codings = std::move(codings)};
 }
 

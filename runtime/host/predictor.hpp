@@ -8,7 +8,10 @@
 
 namespace netc {
 
-// The data set for a Setup whose context is that of one pattern. Fails if a scaled field lacks its figures.
+// Fails if a scaled field that the outputs need lacks its figures.
+void require_figures(const Network& network, std::span<const Coding> codings);
+
+// The data set for a Setup whose context is that of one pattern.
 Dataset no_patterns(const Network& network, Precision precision, std::vector<Coding> codings);
 
 // Fills Region::Tape with all that depends only on the weights and the scaling figures.

@@ -74,16 +74,20 @@ Model Model::compile(Sources sources, const ImportReader& read, std::optional<st
   return model;
 }
 
+Model Model::restore(SavedModel saved, const std::string& name, const Defines& defines) {
+  Sources sources = sources_of(saved, name);
+  for (const auto& [constant, value] : defines) sources.defines[constant] = value;
+  Model model = compile(std::move(sources));
+  model.precision_ = saved.precision;
+  model.adopt(std::move(saved), name);
+  return model;
+}
+
 Model Model::open(const std::string& path, const Defines& defines) {
   std::vector<std::string> files = {path};
   std::optional<Model> model;
   if (is_saved_model(path)) {
-    SavedModel saved = load_model(path);
-    Sources sources = sources_of(saved, path);
-    for (const auto& [name, value] : defines) sources.defines[name] = value;
-    model = compile(std::move(sources));
-    model->precision_ = saved.precision;
-    model->adopt(std::move(saved), path);
+    model = restore(load_model(path), path, defines);
   } else {
     const fs::path folder = fs::path(path).parent_path();
     const auto read = [&](const std::string& key) -> std::optional<std::string> {
@@ -188,9 +192,12 @@ SavedModel Model::to_saved(Weights weights, std::span<const Coding> codings, Pre
   return saved;
 }
 
-void Model::save(const std::string& path) const {
-  save_model(path, to_saved(weights(settings().seed), codings_, precision_, sequence_column_));
+SavedModel Model::to_saved() const {
+  const Settings usual = settings();
+  return to_saved(weights(usual.seed), codings_, has_weights() ? precision_ : *usual.precision, sequence_column_);
 }
+
+void Model::save(const std::string& path) const { save_model(path, to_saved()); }
 
 NodeId Model::find_value(const std::string& name) const {
   std::vector<std::string> names;

@@ -60,6 +60,8 @@ class Model {
   static Model compile(Sources sources, const ImportReader& read = {}, std::optional<std::string> folder = {});
   // A .net file, or a saved model.
   static Model open(const std::string& path, const Defines& defines = {});
+  // `name` starts its messages.
+  static Model restore(SavedModel saved, const std::string& name, const Defines& defines = {});
 
   const Network& network() const { return network_; }
   const Signature& signature() const { return network_.signature; }
@@ -79,6 +81,16 @@ class Model {
   // The same, from a model that must have been trained with this very network.
   void load_trained(const std::string& path);
   void save(const std::string& path) const;
+  SavedModel to_saved() const;
+
+  // For hosts, which change weights themselves and keep compiled code between calls.
+  const Weights& given_weights() const { return *weights_; }
+  void set_weights(Weights weights, Precision precision) { weights_ = std::move(weights), precision_ = precision; }
+  void set_coding(size_t field, Coding coding) { codings_[field] = std::move(coding); }
+  enum class Purpose { Training, Evaluating, Other };
+  DataRequest request_for(const Settings& settings, const Query& query, Purpose purpose,
+                          std::vector<Coding> known) const;
+  Dataset read_data(const Settings& settings, const DataRequest& request, const DataCallback& on_data) const;
 
   // These read the file that `settings.data` names. A failed run leaves the model as it was.
   // A cancelled one leaves it with the weights so far.
@@ -102,7 +114,6 @@ class Model {
   std::string draw(Stage stage) const;
 
  private:
-  enum class Purpose { Training, Evaluating, Other };
   class TrainingRun;
 
   static constexpr int64_t patterns_without_data = 1024;
@@ -113,9 +124,6 @@ class Model {
   SavedModel to_saved(Weights weights, std::span<const Coding> codings, Precision precision,
                       const std::string& sequence_column) const;
   NodeId find_value(const std::string& name) const;
-  DataRequest request_for(const Settings& settings, const Query& query, Purpose purpose,
-                          std::vector<Coding> known) const;
-  Dataset read_data(const Settings& settings, const DataRequest& request, const DataCallback& on_data) const;
   Dataset read_data(const Settings& settings, const Query& query, Purpose purpose, const DataCallback& on_data) const;
   Setup set_up(const Settings& settings, Dataset data) const;
 

@@ -25,6 +25,7 @@ DataRequest Model::request_for(const Settings& settings, const Query& query, Pur
   DataRequest request = {
       settings.data,       fields,           std::vector(fields.size(), Need::Unused), training,
       *settings.precision, std::move(known), training ? settings.validation : 0,       settings.seed};
+  request.arrays = settings.arrays;
   request.recurrent = network_.recurrent;
   request.sequence_column = settings.sequence;
   request.extra_steps = settings.extra_steps;

@@ -10,12 +10,16 @@ Setup::Setup(const Network& network, const Target& target, Patience patience, co
       layout(network.signature, target.lanes(data.precision), frozen),
       parameters(data.precision, layout.size, "the weights"),
       context{network, target, data.precision, layout, data.layout, patience} {
+  pack(weights, data.codings);
+}
+
+void Setup::pack(const Weights& weights, std::span<const Coding> codings) {
   for (const auto& [site, place] : layout.sites) {
     if (site.role == Role::Weight) {
       parameters.set(place, weights[site.index]);
       continue;
     }
-    Elements figures = site.role == Role::Mean ? data.codings[site.index].mean : data.codings[site.index].deviation;
+    Elements figures = site.role == Role::Mean ? codings[site.index].mean : codings[site.index].deviation;
     figures.resize(size_of(place.shape), site.role == Role::Mean ? 0 : 1);  // for a field that has met no data
     parameters.set(place, figures);
   }

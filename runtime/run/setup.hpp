@@ -14,6 +14,7 @@ class Setup {
         const std::vector<bool>& frozen = {});
   Setup(const Setup&) = delete;
 
+  void pack(const Weights& weights, std::span<const Coding> codings);
   // The weights, or what lies like them in another block.
   Weights unpack(const Reals& block) const;
   Batch all_patterns(uint64_t seed) const { return {data.training, {seed, Random::Use::Evaluation}}; }

@@ -36,6 +36,7 @@ class Knobs {
     if (adam_) runner.set(Knob::Sharpness, 1 / std::sqrt(1 - second_bias_));
   }
 
+  void set_rate(double rate) { full_rate_ = rate; }
   void transfer(Archive& archive) { archive(first_bias_, second_bias_); }
 
  private:
@@ -56,6 +57,8 @@ class Descent : public Method {
     knobs.transfer(archive);
     WeightVector(layout_).transfer(archive, moments, moment_count_);
   }
+
+  void set_rate(double rate) override { knobs.set_rate(rate); }
 
  protected:
   Reals moments;

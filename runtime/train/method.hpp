@@ -33,6 +33,7 @@ class Method {
   virtual void advance(Batch patterns, Place& place, int64_t updates) = 0;
   // All that it remembers, but for the weights.
   virtual void transfer(Archive& archive) = 0;
+  virtual void set_rate(double /*rate*/) {}
   virtual bool converged() const { return false; }
   // By weight, and empty for a frozen one; or none.
   virtual Weights standard_errors(Batch /*patterns*/) { return {}; }

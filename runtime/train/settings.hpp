@@ -5,6 +5,7 @@
 
 #include "compiler/pipeline.hpp"
 #include "grammar/error.hpp"
+#include "runtime/data/array_view.hpp"
 
 namespace netc {
 
@@ -17,7 +18,8 @@ struct Settings {
   static constexpr int64_t all = std::numeric_limits<int64_t>::max();
 
   std::string data;
-  double validation = 0;  // the fraction to hold out
+  std::span<const ArrayView> arrays;  // a host's, which `data` then only names
+  double validation = 0;              // the fraction to hold out
   std::string validation_file;
   MethodKind method = MethodKind::Adam;
   std::optional<double> rate;

@@ -1,8 +1,8 @@
-#include "runtime/cli/json.hpp"
+#include "runtime/report/json.hpp"
 
 #include <nlohmann/json.hpp>
 
-namespace netc::cli {
+namespace netc {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -12,7 +12,7 @@ std::string line(const Json& json) { return json.dump(-1, ' ', true, Json::error
 Json nested(std::span<const int64_t> shape, std::span<const double> elements) {
   if (shape.empty()) return elements[0];
   Json list = Json::array();
-  const size_t each = elements.size() / shape[0];
+  const size_t each = elements.size() / std::max<int64_t>(shape[0], 1);
   for (int64_t k = 0; k < shape[0]; ++k) list.push_back(nested(shape.subspan(1), elements.subspan(k * each, each)));
   return list;
 }
@@ -22,6 +22,12 @@ Json by_name(const Signature& signature, const Weights& arrays) {
   for (size_t k = 0; k < arrays.size(); ++k) {
     if (!arrays[k].empty()) json[signature.weights[k].name] = nested(signature.weights[k].shape, arrays[k]);
   }
+  return json;
+}
+
+Json by_name(std::span<const Tensor> arrays) {
+  Json json = Json::object();
+  for (const Tensor& array : arrays) json[array.name] = nested(array.shape, array.elements);
   return json;
 }
 
@@ -37,7 +43,7 @@ Json figures(const Evaluation& evaluation) {
 }  // namespace
 
 std::string to_json(const Signature& signature, const Training& training) {
-  Json json = figures(training.training);
+  Json json = training.stopped == Stop::Cancelled ? Json::object() : figures(training.training);
   json.update({{"epochs", training.epochs},
                {"stopped", name_of(training.stopped)},
                {"compile_seconds", training.compile_seconds},
@@ -50,8 +56,8 @@ std::string to_json(const Signature& signature, const Training& training) {
 
 std::string to_json(const Evaluation& evaluation) { return line(figures(evaluation)); }
 
-std::string to_json(const Signature& signature, const Gradient& gradient) {
-  return line({{"error", gradient.error}, {"gradient", by_name(signature, gradient.by_weight)}});
+std::string to_json(double error, std::span<const Tensor> gradient) {
+  return line({{"error", error}, {"gradient", by_name(gradient)}});
 }
 
 std::string to_json(const Network& network, std::span<const SlopeCheck> checks) {
@@ -69,10 +75,6 @@ std::string to_json(const Network& network, std::span<const SlopeCheck> checks) 
   return line({{"values", values}, {"weights", weights}});
 }
 
-std::string to_json(std::span<const Tensor> arrays) {
-  Json json = Json::object();
-  for (const Tensor& array : arrays) json[array.name] = nested(array.shape, array.elements);
-  return line(json);
-}
+std::string to_json(std::span<const Tensor> arrays) { return line(by_name(arrays)); }
 
-}  // namespace netc::cli
+}  // namespace netc

@@ -1,14 +1,12 @@
-#include "runtime/cli/csv_writer.hpp"
+#include "runtime/report/csv_writer.hpp"
 
 #include <charconv>
 
 #include <fmt/compile.h>
-#include <unistd.h>
 
-#include "runtime/cli/terminal.hpp"
 #include "runtime/data/spelling.hpp"
 
-namespace netc::cli {
+namespace netc {
 namespace {
 
 // A spreadsheet would run such a cell.
@@ -24,10 +22,9 @@ bool looks_like_formula(const std::string& text) {
 
 void CsvWriter::start(std::vector<Column> columns) {
   columns_ = std::move(columns);
-  terminal_ = isatty(STDOUT_FILENO) != 0;
   for (const Column& column : columns_) {
     add_text(column.name);
-    line_.push_back(',');
+    lines_.push_back(',');
   }
   end_line();
 }
@@ -39,11 +36,11 @@ void CsvWriter::row(std::span<const double> cells) {
     } else if (columns_[k].labels && !std::isnan(cells[k])) {
       add_text(columns_[k].labels->label(static_cast<size_t>(cells[k])));
     } else if (columns_[k].precision == Precision::F32) {
-      fmt::format_to(fmt::appender(line_), FMT_COMPILE("{}"), static_cast<float>(cells[k]));
+      fmt::format_to(fmt::appender(lines_), FMT_COMPILE("{}"), static_cast<float>(cells[k]));
     } else {
-      fmt::format_to(fmt::appender(line_), FMT_COMPILE("{}"), cells[k]);
+      fmt::format_to(fmt::appender(lines_), FMT_COMPILE("{}"), cells[k]);
     }
-    line_.push_back(',');
+    lines_.push_back(',');
   }
   end_line();
 }
@@ -53,18 +50,23 @@ void CsvWriter::add_text(std::string text) {
   if (looks_like_formula(text)) text.insert(0, "'");
   const bool bare = !is_missing_label(text) && text.find_first_of(",;\t\"\r\n#") == std::string::npos &&
                     text.front() != ' ' && text.back() != ' ';
-  if (!bare) line_.push_back('"');
+  if (!bare) lines_.push_back('"');
   for (const char byte : text) {
-    if (byte == '"') line_.push_back('"');
-    line_.push_back(byte);
+    if (byte == '"') lines_.push_back('"');
+    lines_.push_back(byte);
   }
-  if (!bare) line_.push_back('"');
+  if (!bare) lines_.push_back('"');
 }
 
 void CsvWriter::end_line() {
-  line_[line_.size() - 1] = '\n';
-  print({line_.data(), line_.size()});
-  line_.clear();
+  constexpr size_t ample_piece = 1 << 14;
+  lines_[lines_.size() - 1] = '\n';
+  if (lines_.size() >= ample_piece) finish();
 }
 
-}  // namespace netc::cli
+void CsvWriter::finish() {
+  write_({lines_.data(), lines_.size()});
+  lines_.clear();
+}
+
+}  // namespace netc

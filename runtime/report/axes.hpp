@@ -3,7 +3,7 @@
 
 #include "runtime/train/curve.hpp"
 
-namespace netc::cli {
+namespace netc {
 
 class Axis {
  public:
@@ -32,4 +32,4 @@ struct Spot {
 // The series' finite points; of those in each of so many columns, only the highest and the lowest.
 std::vector<Spot> trace(const Curve& curve, Series series, int columns);
 
-}  // namespace netc::cli
+}  // namespace netc

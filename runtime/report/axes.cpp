@@ -1,8 +1,8 @@
-#include "runtime/cli/axes.hpp"
+#include "runtime/report/axes.hpp"
 
 #include <algorithm>
 
-namespace netc::cli {
+namespace netc {
 
 Axis::Axis(double low, double high, bool logarithmic) : logarithmic_(logarithmic), low_(warp(low)), high_(warp(high)) {
   // A level curve still needs a span, and one whose ticks can be told apart.
@@ -75,4 +75,4 @@ std::vector<Spot> trace(const Curve& curve, Series series, int columns) {
   return spots;
 }
 
-}  // namespace netc::cli
+}  // namespace netc

@@ -1,6 +1,6 @@
-#include "runtime/cli/report.hpp"
+#include "runtime/report/report.hpp"
 
-namespace netc::cli {
+namespace netc {
 namespace {
 
 using Row = std::vector<std::string>;
@@ -165,9 +165,9 @@ std::string describe_checks(std::span<const SlopeCheck> checks) {
 
 std::string describe_array(const std::string& name, const Shape& shape, const Elements& elements) {
   if (shape.empty()) return fmt::format("{} = {:.9g}\n", name, elements[0]);
-  std::vector<Row> rows(elements.size() / shape.back());
+  std::vector<Row> rows(elements.size() / std::max<int64_t>(shape.back(), 1));
   for (size_t k = 0; k < elements.size(); ++k) rows[k / shape.back()].push_back(fmt::format("{:.9g}", elements[k]));
   return fmt::format("{} =\n{}", shaped(name, shape), tabulate(rows, 0));
 }
 
-}  // namespace netc::cli
+}  // namespace netc

@@ -1,14 +1,14 @@
-#include "runtime/cli/chart.hpp"
+#include "runtime/report/chart.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "runtime/cli/axes.hpp"
+#include "runtime/report/axes.hpp"
 
-namespace netc::cli {
+namespace netc {
 namespace {
 
-using Ink = Terminal::Ink;
+enum class Ink { Training = 36, Validation = 33, Faint = 2 };  // as a terminal numbers them
 
 // Braille characters, each of which has two columns of four dots.
 class Dots {
@@ -107,7 +107,10 @@ class Svg {
 }  // namespace
 
 // The validation curve has marks of its own, so that it needs no colour.
-std::string terminal_chart(const Curve& curve, const Terminal& terminal, int width) {
+std::string terminal_chart(const Curve& curve, bool coloured, int width) {
+  const auto paint = [&](Ink ink, const std::string& text) {
+    return coloured ? fmt::format("\033[{}m{}\033[0m", static_cast<int>(ink), text) : text;
+  };
   constexpr int rows = 9, margin = 12, least_columns = 30, most_columns = 60;
   const int columns = std::min(width - margin - 1, most_columns);
   if (curve.points().size() < 2 || columns < least_columns) return "";
@@ -119,11 +122,11 @@ std::string terminal_chart(const Curve& curve, const Terminal& terminal, int wid
   std::string text;
   for (int row = 0; row < rows; ++row) {
     const double error = up.value_at(1 - static_cast<double>(row) / (rows - 1));
-    text += terminal.paint(Ink::Faint, row % (rows / 2) == 0 ? fmt::format("{:>{}.4g} ┤", error, margin - 2)
-                                                             : fmt::format("{:>{}}", "│", margin));
+    text += paint(Ink::Faint, row % (rows / 2) == 0 ? fmt::format("{:>{}.4g} ┤", error, margin - 2)
+                                                    : fmt::format("{:>{}}", "│", margin));
     for (int column = 0; column < columns; ++column) {
-      text += training.at(column, row)     ? terminal.paint(Ink::Training, Dots::character(training.at(column, row)))
-              : validation.at(column, row) ? terminal.paint(Ink::Validation, "∘")
+      text += training.at(column, row)     ? paint(Ink::Training, Dots::character(training.at(column, row)))
+              : validation.at(column, row) ? paint(Ink::Validation, "∘")
                                            : " ";
     }
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
@@ -131,9 +134,9 @@ std::string terminal_chart(const Curve& curve, const Terminal& terminal, int wid
   const std::string last = fmt::format("epoch {}", curve.points().back().epoch);
   const bool legend = has_validation(curve);
   constexpr int legend_width = 13;
-  text += terminal.paint(Ink::Faint, fmt::format("{:>{}}{:─<{}}", "└", margin, "", columns)) + "\n";
-  text += fmt::format("{:>{}}{}", "", margin, legend ? terminal.paint(Ink::Validation, "∘ validation ") : "");
-  return text + terminal.paint(Ink::Faint, fmt::format("{:>{}}", last, columns - (legend ? legend_width : 0))) + "\n";
+  text += paint(Ink::Faint, fmt::format("{:>{}}{:─<{}}", "└", margin, "", columns)) + "\n";
+  text += fmt::format("{:>{}}{}", "", margin, legend ? paint(Ink::Validation, "∘ validation ") : "");
+  return text + paint(Ink::Faint, fmt::format("{:>{}}", last, columns - (legend ? legend_width : 0))) + "\n";
 }
 
 std::string svg_chart(const Curve& curve, const std::string& title) {
@@ -160,4 +163,4 @@ std::string history_csv(const Curve& curve) {
   return text;
 }
 
-}  // namespace netc::cli
+}  // namespace netc

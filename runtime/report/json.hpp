@@ -3,12 +3,12 @@
 
 #include "runtime/model/model.hpp"
 
-namespace netc::cli {
+namespace netc {
 
 std::string to_json(const Signature& signature, const Training& training);
 std::string to_json(const Evaluation& evaluation);
-std::string to_json(const Signature& signature, const Gradient& gradient);
+std::string to_json(double error, std::span<const Tensor> gradient);
 std::string to_json(const Network& network, std::span<const SlopeCheck> checks);
 std::string to_json(std::span<const Tensor> arrays);
 
-}  // namespace netc::cli
+}  // namespace netc

@@ -3,7 +3,7 @@
 
 #include "runtime/model/model.hpp"
 
-namespace netc::cli {
+namespace netc {
 
 std::string counted(int64_t count, std::string_view noun);
 
@@ -16,4 +16,4 @@ std::string describe_shapes(const Network& network);
 std::string describe_checks(std::span<const SlopeCheck> checks);
 std::string describe_array(const std::string& name, const Shape& shape, const Elements& elements);
 
-}  // namespace netc::cli
+}  // namespace netc

@@ -1,0 +1,62 @@
+// What stands between C and the library: exceptions become statuses, and each side keeps its floating-point mode.
+#pragma once
+
+#include <cfenv>
+
+#include "netc/netc.h"
+#include "runtime/train/settings.hpp"
+
+namespace netc::api {
+
+// Sets this thread's last error without allocating, and so cuts a long one short.
+netc_status refuse(netc_status status, std::string_view message);
+// For the exception that is being handled.
+netc_status refuse_thrown();
+
+// The default mode, for as long as it lives: a host's rounding or traps must not reach folded constants.
+class FloatMode {
+ public:
+  FloatMode() {
+    std::fegetenv(&other_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  FloatMode(const FloatMode&) = delete;
+  ~FloatMode() { std::fesetenv(&other_); }
+
+  // Between the library's mode and the caller's.
+  void swap() {
+    std::fenv_t present;
+    std::fegetenv(&present);
+    std::fesetenv(&other_);
+    other_ = present;
+  }
+
+ private:
+  std::fenv_t other_;
+};
+
+template <class Work>
+netc_status guarded(Work work) noexcept {
+  FloatMode mode;
+  try {
+    work(mode);
+    return NETC_OK;
+  } catch (...) {
+    return refuse_thrown();
+  }
+}
+
+template <class T>
+T* not_null(T* pointer, std::string_view name) {
+  return pointer ? pointer : throw OverrideError(fmt::format("`{}` is a null pointer", name));
+}
+
+// For a function whose last argument receives what `make` returns.
+template <class Handle, class Make>
+netc_status hand_out(Handle** place, Make make) noexcept {
+  if (!place) return refuse(NETC_MISUSED, "error: the place for the result is a null pointer");
+  *place = nullptr;
+  return guarded([&](FloatMode&) { *place = make().release(); });
+}
+
+}  // namespace netc::api

@@ -1,0 +1,153 @@
+// What a live model keeps between calls, and when that goes stale.
+#include "runtime/host/live_model.hpp"
+
+#include <unistd.h>
+
+namespace netc {
+namespace {
+
+Dataset layout_of(const Dataset& data, std::span<const Coding> codings) {
+  return {.layout = data.layout, .precision = data.precision, .codings = {codings.begin(), codings.end()}};
+}
+
+}  // namespace
+
+LiveModel::LiveModel(Model model) : model_(std::move(model)), process_(getpid()) {}
+LiveModel::~LiveModel() { leave_threads_behind(); }
+
+// A forked child has none of its parent's workers, so it can neither use nor join them.
+void LiveModel::leave_threads_behind() {
+  if (const int process = getpid(); std::exchange(process_, process) == process) return;
+  model();
+  for (auto& [key, kept] : passes_) std::ignore = kept.pass.release(), std::ignore = kept.evaluation.release();
+  passes_.clear();
+  std::ignore = stepper_.release();
+}
+
+const Model& LiveModel::model() {
+  if (std::exchange(stepper_is_ahead_, false)) {
+    const Setup& setup = stepper_->setup();
+    model_.set_weights(setup.unpack(setup.parameters), setup.data.precision);
+  }
+  return model_;
+}
+
+Model& LiveModel::change() {
+  leave_threads_behind();
+  model();
+  stepper_.reset();
+  seed_.reset();
+  ++version_;
+  ++codings_version_;
+  return model_;
+}
+
+void LiveModel::use(Views& data, Settings& settings) const {
+  if (data.empty()) return;
+  unflatten(data, model_.signature().fields);
+  settings.data = "<arrays>";
+  settings.arrays = data;
+}
+
+Settings LiveModel::settings(const Overrides& overrides, Views& data) const {
+  Settings settings = model_.settings(overrides);
+  use(data, settings);
+  return settings;
+}
+
+const Weights& LiveModel::weights(uint64_t seed) {
+  if (model().has_weights()) return model_.given_weights();
+  if (seed_ != seed) {
+    weights_ = model_.weights(seed);
+    seed_ = seed;
+    ++version_;
+  }
+  return weights_;
+}
+
+void LiveModel::set_weights(std::span<const ArrayView> arrays) {
+  const Settings settings = model().settings();
+  Weights changed = weights(settings.seed);
+  overwrite_weights(arrays, model_.signature().weights, changed);
+  model_.set_weights(std::move(changed), *settings.precision);
+  weights_ = {};
+  ++version_;
+}
+
+LiveModel::Machine LiveModel::machine_of(const Settings& settings) {
+  return {*settings.precision, settings.cpu, settings.settling.tolerance, settings.settling.rounds};
+}
+
+std::unique_ptr<Setup> LiveModel::set_up(const Settings& settings, Dataset layout, const std::vector<bool>& frozen) {
+  return std::make_unique<Setup>(model_.network(), find_target(settings.cpu), settings.settling, weights(settings.seed),
+                                 std::move(layout), frozen);
+}
+
+LiveModel::KeptPass& LiveModel::pass_for(const Settings& settings, const std::optional<Question>& question,
+                                         const Dataset& data) {
+  constexpr size_t most_passes = 32;
+  leave_threads_behind();
+  const Weights& current = weights(settings.seed);
+  const Load load = round_up(load_of(data, std::ssize(data.training)));
+  PassKey key = {machine_of(settings), question, data.layout.offsets, load.width, load.steps, settings.threads};
+  auto found = passes_.find(key);
+  if (found == passes_.end()) {
+    if (passes_.size() == most_passes)
+      passes_.erase(std::ranges::min_element(passes_, {}, [](const auto& entry) { return entry.second.last_use; }));
+    KeptPass made = {.setup = set_up(settings, layout_of(data, model_.codings())), .version = version_};
+    if (question) {
+      made.pass = std::make_unique<Pass>(*made.setup, *question, load, settings.threads);
+    } else {
+      made.evaluation = std::make_unique<EvaluationPass>(*made.setup, load, settings.threads);
+    }
+    found = passes_.emplace(std::move(key), std::move(made)).first;
+  }
+  KeptPass& kept = found->second;
+  kept.last_use = ++uses_;
+  if (std::exchange(kept.version, version_) != version_) kept.setup->pack(current, model_.codings());
+  return kept;
+}
+
+double LiveModel::step(const Overrides& overrides, bool carry, Views data) {
+  leave_threads_behind();
+  const Settings settings = this->settings(overrides, data);
+  Views none;
+  const Dataset batch = read(settings, {Product::Gradient}, true, data, none);
+  if (batch.training.empty()) fail("error: no row has all the inputs");
+
+  std::pair key = {overrides, carry};
+  key.first.erase("rate");
+  if (!stepper_ || key != stepper_key_ || !stepper_->takes(batch)) {
+    model().train_blocks(overrides);  // refuses a setting that would be ignored
+    stepper_ = std::make_unique<Stepper>(set_up(settings, layout_of(batch, model_.codings()), settings.frozen),
+                                         settings, carry);
+    stepper_key_ = std::move(key);
+  } else if (stepper_version_ != version_) {
+    stepper_->setup().pack(weights(settings.seed), model_.codings());
+  }
+  try {
+    const double error = stepper_->step(batch, settings.learning_rate());
+    stepper_version_ = ++version_;
+    stepper_is_ahead_ = true;
+    return error;
+  } catch (...) {
+    change();  // what the method remembers may be spoilt
+    throw;
+  }
+}
+
+LiveModel::Source LiveModel::predictor_source(const Settings& settings) {
+  const Weights& current = weights(settings.seed);
+  auto& [setup, code, version, codings_version] = predictors_[machine_of(settings)];
+  if (codings_version != codings_version_) {
+    setup = set_up(settings, no_patterns(model_.network(), *settings.precision, model_.codings()));
+    if (!code) code = std::make_shared<const PredictorCode>(setup->context);
+    codings_version = codings_version_;
+  } else if (version != version_) {
+    setup->pack(current, setup->data.codings);
+  }
+  version = version_;
+  return {code, *setup};
+}
+
+}  // namespace netc
