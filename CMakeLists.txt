@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(netc VERSION 0.1.0 DESCRIPTION "A compiler for network functions" LANGUAGES C CXX)
 
 option(NETC_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(NETC_MPI "Train with MPI, if it is found" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

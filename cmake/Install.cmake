@@ -2,6 +2,9 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS netc RUNTIME)
+if(TARGET netc_mpi)
+  install(TARGETS netc_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/netc)
+endif()
 install(TARGETS netc_library EXPORT netc LIBRARY)
 install(DIRECTORY runtime/include/netc TYPE INCLUDE)
 install(FILES README.md TYPE DOC)

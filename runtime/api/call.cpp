@@ -3,13 +3,15 @@
 #include <charconv>
 #include <ranges>
 
+#include "runtime/api/cluster.hpp"
 #include "runtime/report/report.hpp"
 
 namespace netc::api {
 
-Call::Call(netc_model* handle, const netc_call& given, FloatMode& mode)
+Call::Call(netc_model* handle, const netc_call& given, FloatMode& mode, Cluster processes)
     : live(handle),
       cancel(handle->cancel),
+      cluster(std::move(processes)),
       options(read_options(given.options, given.option_count)),
       data(given.data, given.data_count),
       vectors(given.vectors, given.vector_count),
@@ -43,17 +45,9 @@ std::vector<std::string> Call::take_list(const std::string& key) {
   return items;
 }
 
-template <class Callback, class... Arguments>
-bool Call::call_back(Callback callback, Arguments... arguments) {
-  if (!callback) return true;
-  mode_.swap();
-  const auto swap_back = [](FloatMode* mode) { mode->swap(); };
-  const std::unique_ptr<FloatMode, decltype(swap_back)> until_return(&mode_);
-  return callback(given_.context, arguments...) != 0;
-}
-
 void Call::say(netc_channel channel, std::string_view text) {
-  if (!call_back(given_.on_text, channel, text.data(), text.size())) fail("error: on_text stopped the call");
+  if (given_.on_text && !mode_.call_back(given_.on_text, given_.context, channel, text.data(), text.size()))
+    fail("error: on_text stopped the call");
 }
 
 bool Call::show(const Progress& progress) {
@@ -61,7 +55,7 @@ bool Call::show(const Progress& progress) {
                                progress.epoch,  progress.epochs, progress.epoch_ended,
                                progress.part,   progress.error,  progress.validation_error.value_or(NAN),
                                progress.seconds};
-  return call_back(given_.on_progress, &shown);
+  return !given_.on_progress || mode_.call_back(given_.on_progress, given_.context, &shown);
 }
 
 DataCallback Call::warner(std::function<std::string(const Dataset&)> report) {
@@ -80,8 +74,12 @@ netc_status answer(netc_model* model, const netc_call* given, netc_result** resu
   if (result) *result = nullptr;
   return guarded([&](FloatMode& mode) {
     const netc_call nothing = {};
-    Call call(model, given ? *given : nothing, mode);
-    Outcome outcome = work(call);
+    const Cluster cluster = cluster_of(given ? given->cluster : nullptr, model ? &model->cancel : nullptr, mode);
+    Outcome outcome;
+    together(cluster, [&] {
+      Call call(model, given ? *given : nothing, mode, cluster);
+      outcome = work(call);
+    });
     if (result) *result = sealed(std::move(outcome)).release();
   });
 }

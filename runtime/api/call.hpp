@@ -8,7 +8,7 @@ namespace netc::api {
 
 class Call {
  public:
-  Call(netc_model* handle, const netc_call& given, FloatMode& mode);
+  Call(netc_model* handle, const netc_call& given, FloatMode& mode, Cluster processes);
 
   // Each removes one of a function's own options, so that only settings are left.
   std::string take(const std::string& key);
@@ -26,13 +26,11 @@ class Call {
 
   Turn live;
   CancelFlag& cancel;
+  Cluster cluster;
   Overrides options;
   GivenArrays data, vectors;
 
  private:
-  template <class Callback, class... Arguments>
-  bool call_back(Callback callback, Arguments... arguments);
-
   const netc_call& given_;
   FloatMode& mode_;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cfenv>
+#include <memory>
 
 #include "netc/netc.h"
 #include "runtime/train/settings.hpp"
@@ -23,7 +24,16 @@ class FloatMode {
   FloatMode(const FloatMode&) = delete;
   ~FloatMode() { std::fesetenv(&other_); }
 
-  // Between the library's mode and the caller's.
+  // Calls a host's function in the host's mode. Says whether it gave other than 0.
+  template <class Callback, class... Arguments>
+  bool call_back(Callback callback, Arguments... arguments) {
+    swap();
+    const auto swap_back = [](FloatMode* mode) { mode->swap(); };
+    const std::unique_ptr<FloatMode, decltype(swap_back)> until_return(this);
+    return callback(arguments...) != 0;
+  }
+
+ private:
   void swap() {
     std::fenv_t present;
     std::fegetenv(&present);
@@ -31,7 +41,6 @@ class FloatMode {
     other_ = present;
   }
 
- private:
   std::fenv_t other_;
 };
 

@@ -62,6 +62,7 @@ Training run_blocks(Call& call, std::vector<Settings> blocks, Supervision superv
   supervision.on_validation_data = call.warner(describe_validation_file);
   supervision.on_progress = [&](const Progress& progress) { return call.show(progress); };
   supervision.cancel = &call.cancel;
+  supervision.cluster = call.cluster;
   // A callback may have had code prepared with the old weights.
   const auto end = [](Call* ended) { ended->live->change(), ended->cancel = false; };
   const std::unique_ptr<Call, decltype(end)> until_return(&call);
@@ -79,12 +80,15 @@ Outcome train(Call& call) {
   const Model& model = call.live->model();
   std::vector<Settings> blocks = model.train_blocks(call.options);
   for (Settings& block : blocks) call.live->use(call.data.views, block);
-  check_outputs({path, supervision.checkpoint, history, plot}, model, blocks);
-  check_checkpoint(supervision.checkpoint, supervision.resume, force);
+  if (call.cluster.is_first()) {
+    check_outputs({path, supervision.checkpoint, history, plot}, model, blocks);
+    check_checkpoint(supervision.checkpoint, supervision.resume, force);
+  }
+  call.cluster.any(false);  // no process reads its data before that is known
 
   const Training training = run_blocks(call, std::move(blocks), supervision);
   Outcome outcome = outcome_of(model, training);
-  if (training.stopped == Stop::Cancelled) return outcome;
+  if (training.stopped == Stop::Cancelled || !call.cluster.is_first()) return outcome;
   if (!path.empty()) {
     model.save(path);
     fs::remove(supervision.checkpoint);

@@ -73,7 +73,9 @@ void train(const Arguments& arguments) {
   if (terminal.interactive)
     settings.options.insert(settings.options.end(), {{"chart", Terminal::width()}, {"colour", terminal.coloured}});
 
+  settings.cluster = arguments.processes.hand_over();
   const Result result = train_in_view(model, std::move(settings));
+  if (!arguments.processes.is_first()) return;
   if (result.texts("stopped")[0] == "cancelled") {
     const double epochs = result["epochs"][0];
     note(fmt::format("interrupted after {:.0f} epoch{}; saved {}.checkpoint\n", epochs, epochs == 1 ? "" : "s",

@@ -3,11 +3,12 @@
 
 #include <map>
 
-#include "netc/netc.hpp"
+#include "runtime/cli/processes.hpp"
 
 namespace netc::cli {
 
 struct Arguments {
+  Processes& processes;
   std::string model, weights, take;
   Options defines;
   std::map<std::string, std::string> options;  // for the library, by its keys; DATA is among them

@@ -21,7 +21,7 @@ constexpr std::array general_settings = {"precision",        "mode",        "thr
 
 class CommandLine {
  public:
-  CommandLine() {
+  explicit CommandLine(Processes& processes) : arguments_{processes} {
     app_.set_version_flag("--version", std::string("netc ") + netc_version());
     app_.require_subcommand(1);
     app_.footer(
@@ -86,7 +86,7 @@ class CommandLine {
       const std::string message = harmless(problem.what());
       throw misuse(message == "--data is required" ? "DATA is required" : message);
     }
-    command_(arguments_);
+    if (command_ == train || arguments_.processes.is_first()) command_(arguments_);
     flush_results();
     return done;
   }
@@ -186,29 +186,34 @@ class CommandLine {
   void (*command_)(const Arguments&) = nullptr;
 };
 
-int report(int status, const char* before, const char* message, const char* after = "") {
-  std::fprintf(stderr, "%s%s%s\n", before, message, after);
-  return status;
+int run(Processes& processes, std::vector<std::string> arguments) {
+  const auto report = [&](int status, const std::string& message) {
+    note(processes.share_failure(message) + (status == wrong_usage ? "\nRun with --help for more.\n" : "\n"));
+    return status;
+  };
+  try {
+    processes.start();
+    handle_signals();
+    const int status = CommandLine(processes).run(std::move(arguments));
+    processes.finish();
+    return status;
+  } catch (const ClosedPipe&) {
+    return done;
+  } catch (const Interrupted&) {
+    return interrupted_status;
+  } catch (const Error& problem) {
+    return report(problem.status() == NETC_MISUSED ? wrong_usage : failed, problem.what());
+  } catch (const std::bad_alloc&) {
+    return report(failed, "error: out of memory");
+  } catch (const std::exception& problem) {
+    return report(failed, "error: " + harmless(problem.what()));
+  }
 }
 
 }  // namespace
 }  // namespace netc::cli
 
 int main(int count, char** arguments) {
-  using namespace netc::cli;
-  handle_signals();
-  try {
-    return CommandLine().run({arguments + 1, arguments + count});
-  } catch (const ClosedPipe&) {
-    return done;
-  } catch (const Interrupted&) {
-    return interrupted_status;
-  } catch (const netc::Error& problem) {
-    if (problem.status() == NETC_MISUSED) return report(wrong_usage, "", problem.what(), "\nRun with --help for more.");
-    return report(failed, "", problem.what());
-  } catch (const std::bad_alloc&) {
-    return report(failed, "error: ", "out of memory");
-  } catch (const std::exception& problem) {
-    return report(failed, "error: ", problem.what());
-  }
+  netc::cli::Processes processes;
+  return netc::cli::run(processes, {arguments + 1, arguments + count});
 }

@@ -25,6 +25,12 @@ void on_interrupt(int /*signal*/) {
   netc_cancel(running);
 }
 
+void on_lost_page(int /*signal*/) {
+  constexpr std::string_view message = "error: a data file was cut short, or became unreadable, while it was in use\n";
+  std::ignore = write(STDERR_FILENO, message.data(), message.size());
+  _exit(1);
+}
+
 }  // namespace
 
 void handle_signals() {
@@ -33,6 +39,8 @@ void handle_signals() {
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGBUS, on_lost_page);
 }
 
 DeferredInterrupts::DeferredInterrupts(netc_model* model) {

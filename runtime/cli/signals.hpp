@@ -1,4 +1,4 @@
-// Ctrl-C, SIGTERM and SIGPIPE.
+// Ctrl-C, SIGTERM, and the signals that stand for faults of files.
 #pragma once
 
 #include "netc/netc.hpp"

@@ -67,6 +67,20 @@ class FeedReader {
   std::unordered_map<double, uint32_t> sequence_ids_;
 };
 
+// A row that is scattered over many arrays is slow to fetch, so such data are copied if there is ample room.
+std::shared_ptr<MappedRows> map_rows(std::span<Feed> feeds, double bytes) {
+  constexpr size_t most_pieces = 8;
+  auto rows = std::make_shared<MappedRows>();
+  size_t pieces = 0;
+  for (Feed& feed : feeds) {
+    const std::shared_ptr<const Resident> array = feed.source->resident();
+    if (!array) return nullptr;
+    pieces += array->source.is_packed() ? 1 : feed.cells;
+    for (const Feed::Run& run : feed.runs) rows->runs.push_back({array, run.cell, run.slot, run.count});
+  }
+  return pieces <= most_pieces || bytes > available_memory() / 4 ? rows : nullptr;
+}
+
 }  // namespace
 
 void read_feeds(std::span<Feed> feeds, const Shape& axes, Collector& collector, const Locator& locate) {
@@ -75,7 +89,9 @@ void read_feeds(std::span<Feed> feeds, const Shape& axes, Collector& collector, 
   require_memory(32.0 * cells, "one pattern of the arrays");
   const int64_t patterns = size_of(axes), most = std::clamp<int64_t>(most_cells / cells, 1, most_rows);
   RowStore& store = collector.store();
-  if (!collector.is_streaming()) store.reserve(patterns);
+  check_row_count(patterns, collector.file());
+  if (collector.would_map(patterns)) collector.leave_in(map_rows(feeds, collector.matrix_bytes(patterns)));
+  if (collector.keeps_rows()) store.reserve(patterns);
 
   FeedReader reader(collector, locate);
   for (int64_t first = 0; first < patterns; first += most) {

@@ -62,7 +62,7 @@ constexpr std::array element_types = {
     type<uint16_t, ElementKind::Unsigned>, type<uint32_t, ElementKind::Unsigned>, type<uint64_t, ElementKind::Unsigned>,
     type<Boolean, ElementKind::Boolean>};
 
-bool is_packed(const ArrayView& view) {
+bool has_no_gaps(const ArrayView& view) {
   int64_t packed = view.element_size;
   for (size_t axis = view.strides.size(); axis-- > 0; packed *= view.shape[axis]) {
     if (view.shape[axis] > 1 && view.strides[axis] != packed) return false;
@@ -90,10 +90,11 @@ Decoder find_decoder(ElementKind kind, size_t size) {
 ViewSource::ViewSource(const ArrayView& view, size_t leading)
     : view_(view),
       leading_(std::min(leading, view.shape.size())),
+      cells_(size_of(pattern_shape(view.shape, leading))),
       decoder_(find_decoder(view.kind, view.element_size)) {
   if (view.kind == ElementKind::Label) texts_.emplace();
-  if (is_packed(view)) return;
-  require_memory(8.0 * size_of(pattern_shape(view.shape, leading)), "one pattern of the array");
+  if (has_no_gaps(view)) return;
+  require_memory(8.0 * cells_, "one pattern of the array");
   cell_offsets_ = {0};
   for (size_t axis = view.shape.size(); axis-- > leading_;) {
     const size_t inner = cell_offsets_.size();
@@ -102,8 +103,26 @@ ViewSource::ViewSource(const ArrayView& view, size_t leading)
   }
 }
 
-void ViewSource::decode(int64_t offset, int64_t stride, int64_t count, double* out, int64_t step) {
-  const char* bytes = static_cast<const char*>(view_.data) + offset;
+std::shared_ptr<const Resident> ViewSource::resident() {
+  return texts_ ? nullptr : std::make_shared<const Resident>(view_, leading_, nullptr);
+}
+
+const char* ViewSource::address_of(int64_t pattern, int64_t cell) const {
+  const char* bytes = static_cast<const char*>(view_.data);
+  if (is_packed()) return bytes + (pattern * cells_ + cell) * view_.element_size;
+  const int64_t steps = view_.shape[leading_ - 1];
+  return bytes + pattern / steps * view_.strides[0] + pattern % steps * view_.strides[leading_ - 1] +
+         cell_offsets_[cell];
+}
+
+void ViewSource::read_cells(int64_t pattern, int64_t first, std::span<double> cells) const {
+  const char* start = address_of(pattern, first);
+  if (is_packed()) return decoder_(start, view_.element_size, std::ssize(cells), cells.data(), 1);
+  for (size_t k = 0; k < cells.size(); ++k)
+    decoder_(start + cell_offsets_[first + k] - cell_offsets_[first], 0, 1, &cells[k], 1);
+}
+
+void ViewSource::decode(const char* bytes, int64_t stride, int64_t count, double* out, int64_t step) {
   if (!texts_) return decoder_(bytes, stride, count, out, step);
   for (int64_t i = 0; i < count; ++i) {
     const auto text = load<std::string_view>(bytes + i * stride);
@@ -113,19 +132,16 @@ void ViewSource::decode(int64_t offset, int64_t stride, int64_t count, double* o
 
 void ViewSource::read(std::span<double> elements) {
   const int64_t first = std::exchange(position_, position_ + std::ssize(elements));
-  if (cell_offsets_.empty())
-    return decode(first * view_.element_size, view_.element_size, std::ssize(elements), elements.data(), 1);
+  if (is_packed()) return decode(address_of(0, first), view_.element_size, std::ssize(elements), elements.data(), 1);
 
   // Along the last leading axis, where a column-major array has its neighbours.
-  const int64_t cells = std::ssize(cell_offsets_), steps = view_.shape[leading_ - 1],
-                stride = view_.strides[leading_ - 1];
+  const int64_t steps = view_.shape[leading_ - 1], stride = view_.strides[leading_ - 1];
   double* out = elements.data();
-  for (int64_t pattern = first / cells, end = position_ / cells; pattern < end;) {
-    const int64_t step = pattern % steps, count = std::min(end - pattern, steps - step);
-    const int64_t start = pattern / steps * view_.strides[0] + step * stride;
-    for (int64_t cell = 0; cell < cells; ++cell) decode(start + cell_offsets_[cell], stride, count, out + cell, cells);
+  for (int64_t pattern = first / cells_, end = position_ / cells_; pattern < end;) {
+    const int64_t count = std::min(end - pattern, steps - pattern % steps);
+    for (int64_t cell = 0; cell < cells_; ++cell) decode(address_of(pattern, cell), stride, count, out + cell, cells_);
     pattern += count;
-    out += count * cells;
+    out += count * cells_;
   }
 }
 

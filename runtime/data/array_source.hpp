@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/data/array_view.hpp"
+#include "runtime/data/mapped_file.hpp"
 #include "runtime/data/text_pool.hpp"
 
 namespace netc::reading {
@@ -20,6 +21,8 @@ using Decoder = void (*)(const char* bytes, int64_t stride, int64_t count, doubl
 // Null if there is no such type of number.
 Decoder find_decoder(ElementKind kind, size_t size);
 
+struct Resident;
+
 class ArraySource {
  public:
   virtual ~ArraySource() = default;
@@ -30,6 +33,8 @@ class ArraySource {
 
   // For an array of texts, whose elements are read as their numbers in this pool.
   virtual const TextPool* texts() const { return nullptr; }
+  // Null unless its numbers can be read where they lie, in any order.
+  virtual std::shared_ptr<const Resident> resident() { return nullptr; }
 };
 
 // The view must be of a known type, and outlive this.
@@ -39,16 +44,34 @@ class ViewSource : public ArraySource {
 
   void read(std::span<double> elements) override;
   const TextPool* texts() const override { return texts_ ? &*texts_ : nullptr; }
+  std::shared_ptr<const Resident> resident() override;
+
+  // These are for arrays of numbers.
+  void read_cells(int64_t pattern, int64_t first, std::span<double> cells) const;
+  const char* address_of(int64_t pattern, int64_t cell) const;
+  bool is_packed() const { return cell_offsets_.empty(); }
 
  private:
-  void decode(int64_t offset, int64_t stride, int64_t count, double* out, int64_t step);
+  void decode(const char* bytes, int64_t stride, int64_t count, double* out, int64_t step);
 
   const ArrayView& view_;
   size_t leading_;
+  int64_t cells_;  // in a pattern
   Decoder decoder_;
   std::optional<TextPool> texts_;
   std::vector<int64_t> cell_offsets_;  // within a pattern, in bytes; empty if the whole array is row-major without gaps
   int64_t position_ = 0;               // the elements read so far
+};
+
+// An array of numbers in a host's memory, or in a mapped file.
+struct Resident {
+  Resident(ArrayView array, size_t leading, std::shared_ptr<const MappedFile> holder)
+      : view(std::move(array)), source(view, leading), file(std::move(holder)) {}
+  Resident(const Resident&) = delete;
+
+  ArrayView view;
+  ViewSource source;
+  std::shared_ptr<const MappedFile> file;
 };
 
 }  // namespace netc::reading

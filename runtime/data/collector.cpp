@@ -40,6 +40,7 @@ Collector::Collector(const DataRequest& request, const Columns& columns, Binding
               .codings = std::move(binding.codings),
               .report = std::move(binding.report)},
       store_(request, common_.layout, file_),
+      has_a_value_(request.fields.size()),
       gaps_(request.fields.size()) {
   // Where a sequence ends is known only at the end of the file.
   const bool extends_several =
@@ -83,12 +84,34 @@ Collector::LabelledSlots* Collector::class_of(size_t f) {
   return field.classes > 0 ? &classes_.at(field.labels_of.value_or(f)) : nullptr;
 }
 
+double Collector::matrix_bytes(int64_t rows) const {
+  return static_cast<double>(rows) * static_cast<double>(layout().width * bytes_of(store_.held()));
+}
+
+bool Collector::would_map(int64_t rows) const {
+  return !streaming_ && request_.extra_steps == 0 && matrix_bytes(rows) > request_.most_copied_bytes;
+}
+
+// Notes what must be known of the store's rows after they have gone.
+void Collector::take_stock() {
+  const int64_t first = mapped_ ? rows_read_ : 0;
+  rows_read_ += store_.rows();
+  for (const uint32_t row : store_.drop_incomplete(gaps_)) left_out_.push_back(first + row), ++rows_left_out_;
+  for (size_t f = 0; f < has_a_value_.size(); ++f)
+    has_a_value_[f] = has_a_value_[f] || (request_.fields[f].is_target && store_.has_a_value(f));
+  for (auto& entry : classes_)
+    store_.for_each_value(entry.second.slots, [&](auto serial) { entry.second.labels.use(serial); });
+  if (mapped_) store_.resize(0);
+}
+
 void Collector::resolve_labels() {
   for (auto& [owner, each] : classes_) {
-    LabelSet& labels = each.labels;
-    store_.for_each_value(each.slots, [&](auto serial) { labels.use(serial); });
-    const std::vector<double>& indices = labels.resolve();
+    const std::vector<double>& indices = each.labels.resolve();
     store_.for_each_value(each.slots, [&](auto& cell) { cell = indices[static_cast<size_t>(cell)]; });
+    if (!mapped_) continue;
+    for (MappedRows::Run& run : mapped_->runs) {
+      if (std::ranges::binary_search(each.slots, run.slot)) run.labels = each.labels.indices_of_numbers();
+    }
   }
 }
 
@@ -106,19 +129,17 @@ void Collector::report_left_out() {
 
 void Collector::report_empty_targets() {
   for (size_t f = 0; f < request_.fields.size(); ++f) {
-    if (!request_.fields[f].is_target || request_.needs[f] != Need::Needed || store_.has_a_value(f)) continue;
+    if (!request_.fields[f].is_target || request_.needs[f] != Need::Needed || has_a_value_[f]) continue;
     warn(fmt::format("{}: the target of `{}` has no value in any row ({}), so it adds no error", file_,
                      request_.fields[f].name, common_.report.sources[f]));
   }
 }
 
 void Collector::deliver(bool last) {
-  rows_read_ += store_.rows();
+  take_stock();
   if (rows_read_ == 0) fail("{}: there are no rows of data", file_);
-  std::vector<uint32_t> left_out = store_.drop_incomplete(gaps_);
-  rows_left_out_ += std::ssize(left_out);
   if (last && rows_left_out_ > 0) report_left_out();
-  if (store_.rows() > 0 && !streaming_) report_empty_targets();
+  if (rows_read_ > rows_left_out_ && !streaming_) report_empty_targets();
   resolve_labels();
 
   Dataset data = last ? std::move(common_)
@@ -129,8 +150,9 @@ void Collector::deliver(bool last) {
   for (size_t f = 0; f < request_.fields.size(); ++f) {
     if (const LabelledSlots* labelled = class_of(f)) labelled->labels.copy_labels_to(data.codings[f]);
   }
-  data.left_out = std::move(left_out);
-  data.rows = store_.rows();
+  data.left_out = std::exchange(left_out_, {});
+  data.rows = mapped_ ? rows_read_ - rows_left_out_ : store_.rows();
+  data.mapped = mapped_;
   data.matrix = store_.release();
   if (request_.recurrent) {
     if (stretches_.empty()) extend_sequence(0, data.rows);
@@ -140,18 +162,35 @@ void Collector::deliver(bool last) {
       sequences_begun_ += !sequence.continued;
     }
   }
-  split_rows(request_, file_, data, [&](int64_t row, int64_t slot) {
-    return with_real(store_.held(), [&]<class Real>(Real) -> double {
-      return data.matrix.as<Real>()[row * data.layout.width + slot];
-    });
-  });
-  if (store_.held() == Precision::F64) scale_and_round(request_.fields, file_, data);
-  data.matrix.resize(data.rows * data.layout.width * bytes_of(data.precision), file_);
+  split_and_scale(data);
   delivery_.take(data);
 }
 
+void Collector::split_and_scale(Dataset& data) {
+  const int64_t width = data.layout.width;
+  if (mapped_) {
+    mapped_->follow(data);
+    std::vector<double> cells(width);
+    const auto row_at = [&](int64_t row) { return mapped_->read_unscaled(row, cells.data()), cells.data(); };
+    split_rows(request_, file_, data, [&](int64_t row, int64_t slot) { return mapped_->read_unscaled(row, slot); });
+    mapped_->set_scaling(find_scaling(request_.fields, file_, data, row_at));
+    data.matrix = {};
+    return;
+  }
+  split_rows(request_, file_, data, [&](int64_t row, int64_t slot) {
+    return with_real(store_.held(),
+                     [&]<class Real>(Real) -> double { return data.matrix.as<Real>()[row * width + slot]; });
+  });
+  if (std::ranges::any_of(request_.fields, &Field::scaled) && store_.held() == Precision::F64) {
+    const auto row_at = [&](int64_t row) { return data.matrix.as<double>() + row * width; };
+    scale_and_round(request_.fields, file_, find_scaling(request_.fields, file_, data, row_at), data);
+  }
+  data.matrix.resize(data.rows * width * bytes_of(data.precision), file_);
+}
+
 void Collector::make_room() {
-  if (streaming_ && (store_.rows() >= block_rows || store_.rows() * layout().width >= block_cells)) deliver(false);
+  if (keeps_rows() || (store_.rows() < block_rows && store_.rows() * layout().width < block_cells)) return;
+  mapped_ ? take_stock() : deliver(false);
 }
 
 void Collector::finish() { deliver(true); }

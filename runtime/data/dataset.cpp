@@ -1,5 +1,8 @@
 #include "runtime/data/dataset.hpp"
 
+#include <cstring>
+
+#include "runtime/data/mapped_rows.hpp"
 #include "runtime/data/npy.hpp"
 #include "runtime/data/readers.hpp"
 
@@ -22,6 +25,17 @@ Dataset load_dataset(const DataRequest& request) {
   Dataset whole;
   read(request, {[&](Dataset& data) { whole = std::move(data); }, false});
   return whole;
+}
+
+void copy_rows(const Dataset& data, std::span<const uint32_t> rows, void* cells) {
+  if (data.mapped) return data.mapped->fetch(rows, data.precision, cells);
+  const int64_t bytes = data.layout.width * bytes_of(data.precision);
+  for (size_t k = 0; k < rows.size() && bytes > 0; ++k)
+    std::memcpy(static_cast<char*>(cells) + k * bytes, data.matrix.as<char>() + rows[k] * bytes, bytes);
+}
+
+void require_unchanged(const Dataset& data) {
+  if (data.mapped) data.mapped->require_unchanged();
 }
 
 void stream_dataset(const DataRequest& request, const std::function<void(Dataset& block)>& take) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,6 +14,13 @@
 #include "runtime/data/memory.hpp"
 
 namespace netc {
+
+namespace reading {
+class MappedRows;
+}
+
+// Beyond this size, arrays are not copied, and rows are shuffled a stretch at a time.
+inline constexpr int64_t large_data_bytes = int64_t{64} << 20;
 
 enum class Need {
   Unused,    // never read
@@ -38,6 +46,8 @@ struct DataRequest {
   // Read instead of `path`, and bound as those of a .npz file; if all have one axis, also as the columns of a table.
   std::span<const ArrayView> arrays;
   int threads = 0;  // for parsing text; 0 chooses. No result depends on it.
+  // Arrays that would make a larger matrix stay where they are, so a host's must outlive the data set.
+  double most_copied_bytes = large_data_bytes;
 };
 
 // Consecutive rows of the matrix, in the order of time.
@@ -60,6 +70,7 @@ struct Dataset {
   Precision precision = Precision::F32;
   int64_t rows = 0;  // 0 only outside training, when every row was left out
   Pages matrix;      // rows × layout.width floats or doubles, row-major, in the model's units
+  std::shared_ptr<const reading::MappedRows> mapped;  // instead of the matrix
 
   std::vector<Coding> codings;                 // by field; complete for those that were read
   std::vector<Sequence> sequences;             // of a recurrent model
@@ -70,6 +81,26 @@ struct Dataset {
 };
 
 Dataset load_dataset(const DataRequest& request);
+
+// Copies these rows of the matrix, or of the arrays that stand for it, one after another.
+void copy_rows(const Dataset& data, std::span<const uint32_t> rows, void* cells);
+// Fails if the data set's file is mapped, and has been written to.
+void require_unchanged(const Dataset& data);
+
+// Calls visit(place in the file, row of the matrix) for each row of the file, with no row for one that was left out.
+template <class Visit>
+void for_each_file_row(const Dataset& data, Visit visit) {
+  auto left_out = data.left_out.begin();
+  for (int64_t place = 0, kept = 0; place < data.rows + std::ssize(data.left_out); ++place) {
+    if (left_out != data.left_out.end() && *left_out == place) {
+      visit(place, std::optional<int64_t>());
+      ++left_out;
+    } else {
+      visit(place, std::optional<int64_t>(data.file_order.empty() ? kept : data.file_order[kept]));
+      ++kept;
+    }
+  }
+}
 
 // Hands over the same rows in blocks of some thousands, on the caller's thread. A block may be moved from. Its
 // `left_out` and `file_order` count from its own first row, and its report has only the warnings that are new.

@@ -107,6 +107,14 @@ const std::vector<double>& LabelSet::resolve() {
   return indices_;
 }
 
+std::unordered_map<double, double> LabelSet::indices_of_numbers() const {
+  std::unordered_map<double, double> indices;
+  for (const auto& [number, serial] : serial_by_number_) {
+    if (spellings_[serial].used) indices[number] = indices_[serial];
+  }
+  return indices;
+}
+
 void LabelSet::copy_labels_to(Coding& coding) const {
   coding.numbered = numbered_;
   coding.labels = labels_;

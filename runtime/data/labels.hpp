@@ -47,6 +47,9 @@ class LabelSet {
   // Fixes the labels, and returns the index for each serial number in use.
   const std::vector<double>& resolve();
 
+  // After that, the index for each number in use.
+  std::unordered_map<double, double> indices_of_numbers() const;
+
   void copy_labels_to(Coding& coding) const;
 
  private:

@@ -10,6 +10,7 @@
 #include <string>
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "grammar/error.hpp"
 
@@ -39,8 +40,15 @@ std::filesystem::path own_control_group() {
   return "/";
 }
 
+}  // namespace
+
 double available_memory() {
   double bytes = kernel_figure("/proc/meminfo", "MemAvailable:").value_or(std::numeric_limits<double>::max()) * 1024;
+  for (const auto& [resource, used] : {std::pair(RLIMIT_DATA, "VmData:"), std::pair(RLIMIT_AS, "VmSize:")}) {
+    if (rlimit limit = {}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+      bytes = std::min(
+          bytes, static_cast<double>(limit.rlim_cur) - 1024 * kernel_figure("/proc/self/status", used).value_or(0));
+  }
   for (std::filesystem::path group = own_control_group();; group = group.parent_path()) {
     const std::string prefix = "/sys/fs/cgroup" + group.string() + "/memory.";
     if (const auto limit = kernel_figure(prefix + "max")) {
@@ -49,8 +57,6 @@ double available_memory() {
     if (!group.has_relative_path()) return bytes;
   }
 }
-
-}  // namespace
 
 void require_memory(double bytes, std::string_view what) {
   if (bytes <= 4 * mebibyte) return;  // not worth the system calls

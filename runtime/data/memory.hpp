@@ -7,7 +7,10 @@
 
 namespace netc {
 
-// Fails, naming `what`, unless this many more bytes fit in the memory of the machine and of the control group.
+// In bytes, within the limits of the machine, the control group and the process.
+double available_memory();
+
+// Fails, naming `what`, unless this many more bytes fit in it.
 // The size is a double so that a product of sizes cannot wrap.
 void require_memory(double bytes, std::string_view what);
 

@@ -43,6 +43,7 @@ NpyArray::NpyArray(ByteSource source, std::string name, size_t leading)
   for (size_t i = digits.size(); i-- > 0;) length = length << 8 | static_cast<unsigned char>(digits[i]);
   if (length > 1 << 20) fail("{} has a damaged header", name_);
 
+  header_bytes_ = start.size() + digits.size() + length;
   const std::string_view header = read_bytes(length);
   const std::string_view type = value_of(header, "descr"), order = value_of(header, "fortran_order");
   const std::optional<Shape> shape = parse_shape(value_of(header, "shape"));
@@ -59,7 +60,8 @@ std::string_view NpyArray::read_bytes(size_t count) {
 }
 
 // The type is checked only here, since an array that is never read may hold anything.
-void NpyArray::prepare() {
+void NpyArray::find_type() {
+  if (decoder_) return;
   if (type_.size() >= 3) {
     view_.kind = static_cast<ElementKind>(type_[1]);
     const auto [end, error] = std::from_chars(&type_[2], type_.data() + type_.size(), view_.element_size);
@@ -69,7 +71,31 @@ void NpyArray::prepare() {
   if (!column_major_) return;
   for (int64_t stride = view_.element_size; const int64_t size : shape())
     view_.strides.push_back(std::exchange(stride, stride * size));
-  view_.data = read_elements(size_of(shape()));
+}
+
+bool NpyArray::is_swapped() const { return type_[0] == (std::endian::native == std::endian::little ? '>' : '<'); }
+
+void NpyArray::place(std::shared_ptr<const MappedFile> file, std::string_view bytes) {
+  if (!bytes.starts_with(npy_magic) || bytes.size() < header_bytes_) return;
+  file_ = std::move(file);
+  placed_ = bytes.substr(header_bytes_);
+}
+
+std::shared_ptr<const Resident> NpyArray::resident() {
+  find_type();
+  if (!file_ || is_swapped() || placed_.size() != size_of(shape()) * view_.element_size) return nullptr;
+  view_.data = placed_.data();
+  return std::make_shared<const Resident>(view_, leading_, file_);
+}
+
+void NpyArray::read_whole() {
+  if (!view_.data) {
+    view_.data = read_elements(size_of(shape()));
+  } else {
+    // The source still goes through them, for its checksum.
+    constexpr size_t piece = 1 << 20;
+    for (size_t done = 0; done < placed_.size(); done += piece) read_bytes(std::min(piece, placed_.size() - done));
+  }
   whole_.emplace(view_, leading_);
 }
 
@@ -77,14 +103,15 @@ const char* NpyArray::read_elements(size_t count) {
   const size_t size = view_.element_size;
   read_bytes(count * size);
   const std::span bytes(bytes_.as<char>(), count * size);
-  if (type_[0] == (std::endian::native == std::endian::little ? '>' : '<')) {
+  if (is_swapped()) {
     for (auto at = bytes.begin(); at != bytes.end(); at += size) std::reverse(at, at + size);
   }
   return bytes.data();
 }
 
 void NpyArray::read(std::span<double> elements) {
-  if (!decoder_) prepare();
+  find_type();
+  if (column_major_ && !whole_) read_whole();
   if (whole_) return whole_->read(elements);
   decoder_(read_elements(elements.size()), view_.element_size, std::ssize(elements), elements.data(), 1);
 }

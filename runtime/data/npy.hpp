@@ -24,13 +24,19 @@ class NpyArray : public ArraySource {
 
   const Shape& shape() const { return view_.shape; }
 
+  // Says that the source's bytes also lie in this part of a file.
+  void place(std::shared_ptr<const MappedFile> file, std::string_view bytes);
+
   void read(std::span<double> elements) override;
+  std::shared_ptr<const Resident> resident() override;
 
   // Reading to the end also makes the source verify its checksum.
   void expect_end() override;
 
  private:
-  void prepare();
+  void find_type();
+  bool is_swapped() const;
+  void read_whole();
   std::string_view read_bytes(size_t count);
   const char* read_elements(size_t count);
 
@@ -41,6 +47,9 @@ class NpyArray : public ArraySource {
   bool column_major_ = false;
   Decoder decoder_ = nullptr;
   Pages bytes_;
+  size_t header_bytes_ = 0;
+  std::shared_ptr<const MappedFile> file_;
+  std::string_view placed_;          // the elements, in that file
   std::optional<ViewSource> whole_;  // of a column-major array, whose first pattern ends near the end of the file
 };
 

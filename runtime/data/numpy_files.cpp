@@ -22,10 +22,31 @@ std::unique_ptr<NpyArray> open_entry(zip_t* zip, int64_t entry, const std::strin
   return std::make_unique<NpyArray>(read, name, leading);
 }
 
+// Where each entry of a zip file lies, if it is not compressed. The library does not tell, so this follows the headers.
+std::vector<std::string_view> stored_entries(zip_t* zip, std::string_view bytes) {
+  constexpr size_t header_size = 30, name_length_at = 26, extra_length_at = 28;
+  std::vector<std::string_view> stored(zip_get_num_entries(zip, 0));
+  const auto length_at = [&](size_t at) {
+    return static_cast<uint8_t>(bytes[at]) + 256U * static_cast<uint8_t>(bytes[at + 1]);
+  };
+  zip_stat_t entry;
+  for (size_t k = 0; k < stored.size() && zip_stat_index(zip, k, 0, &entry) == 0; ++k) {
+    if (bytes.size() < header_size || !bytes.starts_with("PK\3\4")) break;
+    const size_t start = header_size + length_at(name_length_at) + length_at(extra_length_at);
+    if (start > bytes.size() || entry.comp_size > bytes.size() - start ||
+        bytes.substr(header_size, length_at(name_length_at)) != entry.name)
+      break;
+    if (entry.comp_method == ZIP_CM_STORE) stored[k] = bytes.substr(start, entry.comp_size);
+    bytes.remove_prefix(start + entry.comp_size);
+  }
+  return stored;
+}
+
 }  // namespace
 
 void read_npy(const DataRequest& request, InputFile& file, Delivery delivery) {
   auto array = std::make_unique<NpyArray>([&](std::span<char> buffer) { return file.read(buffer); }, file.name());
+  if (const auto mapped = MappedFile::open(request.path)) array->place(mapped, mapped->bytes());
   const Shape shape = array->shape();
   const Columns columns{file.name(), size_of(pattern_shape(shape, 1))};
   if (size_of(shape) == 0) fail("{}: there are no rows of data", file.name());
@@ -56,10 +77,15 @@ void read_npz(const DataRequest& request, Delivery delivery) {
                                                            zip_discard);
   if (!zip) fail("{}: the .npz file is damaged or cut short, or is not an ordinary file", file);
 
+  const auto mapped = MappedFile::open(request.path);
+  const std::vector<std::string_view> stored = stored_entries(zip.get(), mapped ? mapped->bytes() : "");
   std::vector<int64_t> entries;  // by column
   std::vector<std::string> names;
   const auto open = [&](int64_t column, size_t leading) {
-    return open_entry(zip.get(), entries[column], fmt::format("{}: array {}", file, quote(names[column])), leading);
+    auto array =
+        open_entry(zip.get(), entries[column], fmt::format("{}: array {}", file, quote(names[column])), leading);
+    array->place(mapped, stored[entries[column]]);
+    return array;
   };
   std::vector<Shape> shapes;
   for (int64_t entry = 0; entry < zip_get_num_entries(zip.get(), 0); ++entry) {

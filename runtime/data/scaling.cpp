@@ -10,11 +10,11 @@ namespace netc::reading {
 namespace {
 
 // Two passes over differences from the first value. A column of equal cells then has exactly that mean.
-void learn_figures(const Dataset& data, int64_t offset, size_t size, Coding& coding) {
+void learn_figures(const Dataset& data, const RowReader& row_at, int64_t offset, size_t size, Coding& coding) {
   const auto for_each_value = [&](auto visit) {
     for (const uint32_t item : data.training) {
       for (auto [row, end] = rows_of(data, item); row < end; ++row) {
-        const double* values = data.matrix.as<double>() + row * data.layout.width + offset;
+        const double* values = row_at(row) + offset;
         for (size_t i = 0; i < size; ++i) {
           if (!std::isnan(values[i])) visit(i, values[i]);
         }
@@ -53,14 +53,14 @@ std::optional<int64_t> convert(Dataset& data, const std::vector<double>& mean, c
 
 }  // namespace
 
-void scale_and_round(std::span<const Field> fields, const std::string& file, Dataset& data) {
+Scaling find_scaling(std::span<const Field> fields, const std::string& file, Dataset& data, const RowReader& row_at) {
   std::vector<double> mean(data.layout.width, 0), deviation(data.layout.width, 1);
   for (size_t f = 0; f < fields.size(); ++f) {
     const std::optional<int64_t> offset = data.layout.offsets[f];
     if (!offset || !fields[f].scaled) continue;
     Coding& coding = data.codings[f];
     const size_t size = size_of(fields[f].shape);
-    if (coding.mean.empty()) learn_figures(data, *offset, size, coding);
+    if (coding.mean.empty()) learn_figures(data, row_at, *offset, size, coding);
     if (coding.mean.size() != size || coding.deviation.size() != size) {
       fail("the saved model scales `{}` with {} figures, but its shape is {}", fields[f].name, coding.mean.size(),
            to_string(fields[f].shape));
@@ -71,6 +71,11 @@ void scale_and_round(std::span<const Field> fields, const std::string& file, Dat
     std::ranges::copy(coding.mean, mean.begin() + *offset);
     std::ranges::copy(coding.deviation, deviation.begin() + *offset);
   }
+  return {std::move(mean), std::move(deviation)};
+}
+
+void scale_and_round(std::span<const Field> fields, const std::string& file, const Scaling& scaling, Dataset& data) {
+  const auto& [mean, deviation] = scaling;
   const std::optional<int64_t> overflow =
       data.precision == Precision::F32 ? convert<float>(data, mean, deviation) : convert<double>(data, mean, deviation);
   if (!overflow) return;

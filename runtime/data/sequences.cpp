@@ -27,7 +27,7 @@ void arrange_sequences(std::span<const Stretch> stretches, int64_t extra_steps, 
   const bool interleaved = stretches.size() > sequences.size();
   if (!interleaved && extra_steps == 0) return;
 
-  const int64_t width = data.layout.width, row_bytes = width * bytes_of(held);
+  const int64_t width = data.mapped ? 0 : data.layout.width, row_bytes = width * bytes_of(held);
   require_memory((row_bytes + 4.0) * data.rows, file);
   Pages arranged;
   arranged.resize(data.rows * row_bytes, file);

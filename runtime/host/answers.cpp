@@ -50,8 +50,8 @@ std::vector<Tensor> LiveModel::answer(Product product, const Overrides& override
   const Dataset rows = read(settings, question, false, data, vectors);
   if (on_data) on_data(rows);
   if (product >= Product::Gradient && rows.training.empty()) fail("error: no row has all the inputs");
-  return name_answers(product, pass_for(settings, question, rows).pass->run(rows, settings.seed, direction), rows,
-                      data);
+  const Batch all = {rows.training, {settings.seed, Random::Use::Evaluation}};
+  return name_answers(product, pass_for(settings, question, rows).pass->run(rows, all, direction), rows, data);
 }
 
 Evaluation LiveModel::evaluate(const Settings& settings, const DataCallback& on_data) {
@@ -79,6 +79,8 @@ Dataset LiveModel::read(const Settings& settings, const Question& question, bool
   // The first step settles the codings of the outputs too, as training does.
   const Query query = training ? evaluation_query(network) : query_for(network, question.product);
   DataRequest request = model_.request_for(settings, query, Model::Purpose::Other, model_.codings());
+
+  if (training) request.most_copied_bytes = INFINITY;  // the stepper takes the matrix
 
   std::vector<Field> fields;
   if (!vectors.empty()) {

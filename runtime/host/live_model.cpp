@@ -10,6 +10,16 @@ Dataset layout_of(const Dataset& data, std::span<const Coding> codings) {
   return {.layout = data.layout, .precision = data.precision, .codings = {codings.begin(), codings.end()}};
 }
 
+// One of a few loads, so that calls of many sizes share their code.
+Load usual_load(Load load) {
+  constexpr int64_t many = int64_t{1} << 32;
+  const auto next = [](int64_t count, std::initializer_list<int64_t> sizes) {
+    return *std::ranges::lower_bound(sizes, count);
+  };
+  return {next(load.width, {1, 4, 16, 128, 2048, many}),
+          load.steps ? std::optional(next(*load.steps, {1, 4, 16, many})) : std::nullopt};
+}
+
 }  // namespace
 
 LiveModel::LiveModel(Model model) : model_(std::move(model)), process_(getpid()) {}
@@ -88,7 +98,7 @@ LiveModel::KeptPass& LiveModel::pass_for(const Settings& settings, const std::op
   constexpr size_t most_passes = 32;
   leave_threads_behind();
   const Weights& current = weights(settings.seed);
-  const Load load = round_up(load_of(data, std::ssize(data.training)));
+  const Load load = usual_load(load_of(data, std::ssize(data.training)));
   PassKey key = {machine_of(settings), question, data.layout.offsets, load.width, load.steps, settings.threads};
   auto found = passes_.find(key);
   if (found == passes_.end()) {
@@ -96,7 +106,7 @@ LiveModel::KeptPass& LiveModel::pass_for(const Settings& settings, const std::op
       passes_.erase(std::ranges::min_element(passes_, {}, [](const auto& entry) { return entry.second.last_use; }));
     KeptPass made = {.setup = set_up(settings, layout_of(data, model_.codings())), .version = version_};
     if (question) {
-      made.pass = std::make_unique<Pass>(*made.setup, *question, load, settings.threads);
+      made.pass = std::make_unique<Pass>(*made.setup, job_for(made.setup->context, *question), load, settings.threads);
     } else {
       made.evaluation = std::make_unique<EvaluationPass>(*made.setup, load, settings.threads);
     }

@@ -1,11 +1,12 @@
 // A model in a host program. It keeps the code that it has compiled, so a repeated call costs only its work.
 #pragma once
 
+#include "compiler/products.hpp"
 #include "runtime/host/named.hpp"
-#include "runtime/host/pass.hpp"
 #include "runtime/host/predictor.hpp"
 #include "runtime/host/stepper.hpp"
 #include "runtime/model/model.hpp"
+#include "runtime/run/pass.hpp"
 
 namespace netc {
 

@@ -83,16 +83,9 @@ Tensor in_given_order(std::string name, const Shape& each, Elements by_row, cons
     return tensor;
   }
   tensor.elements.assign(rows * size, NAN);
-  auto left_out = data.left_out.begin();
-  for (int64_t row = 0, kept = 0; row < rows; ++row) {
-    if (left_out != data.left_out.end() && *left_out == row) {
-      ++left_out;
-      continue;
-    }
-    std::copy_n(&by_row[(data.file_order.empty() ? kept : data.file_order[kept]) * size], size,
-                &tensor.elements[row * size]);
-    ++kept;
-  }
+  for_each_file_row(data, [&](int64_t place, std::optional<int64_t> row) {
+    if (row) std::copy_n(&by_row[*row * size], size, &tensor.elements[place * size]);
+  });
   return tensor;
 }
 

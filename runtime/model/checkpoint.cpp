@@ -49,7 +49,13 @@ RunIdentity::RunIdentity(std::string_view network_text, const Weights& weights, 
 }
 
 void RunIdentity::add(const Dataset& set) {
-  add_bytes(data, set.matrix.data(), set.rows * set.layout.width * bytes_of(set.precision));
+  // Of large data, rows at even steps stand for all.
+  std::vector<char> cells(set.layout.width * bytes_of(set.precision));
+  for (int64_t row = 0; row < set.rows; row += 1 + set.rows * std::ssize(cells) / large_data_bytes) {
+    copy_rows(set, std::array{static_cast<uint32_t>(row)}, cells.data());
+    add_all(data, cells);
+  }
+  add_all(data, std::array{set.rows});
   add_all(data, set.validation);
   for (const Sequence& sequence : set.sequences) add_all(data, std::array{sequence.first, sequence.steps});
   for (const Coding& coding : set.codings) {
@@ -57,6 +63,20 @@ void RunIdentity::add(const Dataset& set) {
     add_all(data, coding.deviation);
     add_all(data, fmt::to_string(fmt::join(coding.labels, "\n")));
   }
+}
+
+void require_same_run(const Cluster& cluster, RunIdentity identity, const Target& target) {
+  Archive own;
+  uint64_t vector_bytes = target.vector_bytes;
+  transfer(own, identity, vector_bytes);
+  const std::vector<std::string> all = cluster.gather(own.take());
+  RunIdentity first = identity;
+  uint64_t firsts_bytes = 0;
+  Archive firsts(all[0]);
+  transfer(firsts, first, firsts_bytes);
+  if (const auto what = difference(first, identity)) fail("error: the processes differ: the first has {}", *what);
+  if (firsts_bytes != vector_bytes)
+    fail("error: the processors have vectors of different widths\n  hint: give all one --cpu, such as x86-64-v3");
 }
 
 std::string pack_checkpoint(RunIdentity identity, ResumePoint point) {

@@ -1,4 +1,4 @@
-// What a checkpoint says of the run that wrote it, so that no other run goes on from it.
+// What identifies a run, so that no other goes on from its checkpoint, or trains together with it.
 #pragma once
 
 #include "runtime/train/method.hpp"
@@ -12,6 +12,9 @@ struct RunIdentity {
   uint32_t network = 0, start = 0, data = 0;       // checksums
   std::vector<std::vector<std::string>> settings;  // by block, each "KEY = VALUE"
 };
+
+// Fails in every process, naming what differs, unless all have the same run before them.
+void require_same_run(const Cluster& cluster, RunIdentity identity, const Target& target);
 
 struct ResumePoint {
   uint64_t block = 0;

@@ -20,6 +20,7 @@ struct Supervision {
   std::string checkpoint;  // a file to write on cancelling, and every so often
   double checkpoint_seconds = 60;
   bool resume = false;  // from that file
+  Cluster cluster;      // whose first process alone writes it
 };
 
 // Takes a result with one row for each row of the data.
@@ -114,6 +115,7 @@ class Model {
   std::string draw(Stage stage) const;
 
  private:
+  class Tabulation;
   class TrainingRun;
 
   static constexpr int64_t patterns_without_data = 1024;

@@ -26,6 +26,7 @@ DataRequest Model::request_for(const Settings& settings, const Query& query, Pur
       settings.data,       fields,           std::vector(fields.size(), Need::Unused), training,
       *settings.precision, std::move(known), training ? settings.validation : 0,       settings.seed};
   request.arrays = settings.arrays;
+  request.threads = settings.threads > 0 ? settings.threads : settings.arrays.empty() ? usable_cores() : 1;
   request.recurrent = network_.recurrent;
   request.sequence_column = settings.sequence;
   request.extra_steps = settings.extra_steps;

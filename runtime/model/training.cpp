@@ -18,12 +18,13 @@ bool reads_alike(const Settings& a, const Settings& b) {
 class Model::TrainingRun {
  public:
   TrainingRun(Model& model, std::vector<Settings> blocks, const Supervision& supervision)
-      : model_(model), blocks_(std::move(blocks)), supervision_(supervision) {}
+      : model_(model), blocks_(std::move(blocks)), supervision_(supervision), cluster_(supervision.cluster) {}
 
   Training run() {
     std::optional<SavedModel> checkpoint;
     if (supervision_.resume) checkpoint = load_model(supervision_.checkpoint);
     read_all_data();
+    if (!cluster_.alone()) require_same_run(cluster_, identity(), find_target(blocks_[0].cpu));
     ResumePoint point;
     if (checkpoint) point = unpack_checkpoint(checkpoint->resume, identity(), supervision_.checkpoint);
     Weights weights =
@@ -62,6 +63,7 @@ class Model::TrainingRun {
         continue;
       }
       piped += (settings.data == "-") + (settings.validation_file == "-");
+      if (piped > 0 && !cluster_.alone()) fail("error: several processes cannot share standard input; name a file");
       if (piped > 1) fail("error: standard input can be read only once, and these settings would read it again");
       set_of_.push_back(sets_.size());
       sets_.push_back(read(settings));
@@ -109,17 +111,19 @@ class Model::TrainingRun {
     Data& data = sets_[set_of_[index]];
     Setup setup(model_.network_, find_target(settings.cpu), settings.settling, std::exchange(weights, {}),
                 std::move(data.training), settings.frozen);
+    setup.cluster = cluster_;
     Block block = {setup,
                    settings,
                    data.validation ? &*data.validation : nullptr,
                    index,
                    blocks_.size(),
                    supervision_.on_progress,
-                   supervision_.cancel};
+                   cluster_.agreed(supervision_.cancel)};
     block.resume = resume;
     block.checkpoint_seconds = supervision_.checkpoint_seconds;
     if (!supervision_.checkpoint.empty()) {
       block.save_checkpoint = [&](std::string state) {
+        if (!cluster_.is_first()) return;
         SavedModel saved = model_.to_saved(setup.unpack(setup.parameters), setup.data.codings, setup.data.precision,
                                            settings.sequence);
         saved.resume = pack_checkpoint(identity(&setup, set_of_[index]), {index, std::move(state)});
@@ -134,6 +138,7 @@ class Model::TrainingRun {
   Model& model_;
   std::vector<Settings> blocks_;
   const Supervision& supervision_;
+  const Cluster& cluster_;
   std::vector<Data> sets_;
   std::vector<size_t> set_of_;  // by block
   std::optional<RunIdentity> identity_;

@@ -1,5 +1,7 @@
 #include "runtime/run/evaluation.hpp"
 
+#include "runtime/run/archive.hpp"
+
 namespace netc {
 namespace {
 
@@ -22,6 +24,13 @@ class Comparison {
     for (const auto& [classes, count] : other.confusion_) confusion_[classes] += count;
     spreads_.resize(std::max(spreads_.size(), other.spreads_.size()));
     for (size_t k = 0; k < other.spreads_.size(); ++k) spreads_[k].merge(other.spreads_[k]);
+  }
+
+  void transfer(Archive& archive) {
+    std::vector<std::array<int64_t, 3>> counts;
+    for (const auto& [classes, count] : confusion_) counts.push_back({classes.first, classes.second, count});
+    archive(spreads_, counts);
+    for (const auto& [truth, guess, count] : counts) confusion_[{truth, guess}] = count;
   }
 
   Evaluation::Fit fit() const {
@@ -68,6 +77,16 @@ class Comparison {
 struct EvaluationPass::Tally {
   std::vector<double> terms;
   std::map<size_t, Comparison> outputs;
+
+  void merge(const Tally& other) {
+    std::ranges::transform(terms, other.terms, terms.begin(), std::plus());
+    for (auto& [k, comparison] : outputs) comparison.merge(other.outputs.at(k));
+  }
+
+  void transfer(Archive& archive) {
+    archive.fixed(terms);
+    for (auto& [k, comparison] : outputs) comparison.transfer(archive);
+  }
 };
 
 Query evaluation_query(const Network& network) {
@@ -78,8 +97,8 @@ Query evaluation_query(const Network& network) {
 }
 
 EvaluationPass::EvaluationPass(const Setup& setup, Load batch, int threads)
-    : EvaluationPass(setup,
-                     share_out(job_for(setup.context, evaluation_query(setup.context.network)), batch, threads)) {}
+    : EvaluationPass(setup, share_out(job_for(setup.context, evaluation_query(setup.context.network)), batch, threads,
+                                      setup.cluster)) {}
 
 EvaluationPass::EvaluationPass(const Setup& setup, SharedProgram scheduled)
     : setup_(setup), program_(std::move(scheduled.schedule)), team_(scheduled.shares) {
@@ -93,53 +112,72 @@ Evaluation EvaluationPass::evaluate(const Dataset& data, Batch batch, Terms term
   return run(data, batch, terms, true);
 }
 
+EvaluationPass::Tally EvaluationPass::tally_share(Runner& runner, const Dataset& data, Batch batch, Tally tally) const {
+  const Network& network = setup_.context.network;
+  Elements values;
+  runner.use(data);
+  runner.run(batch, [&] {
+    for (size_t k = 0; k < tally.terms.size(); ++k) tally.terms[k] += runner.sum(network.outputs.size() + k);
+    for (auto& entry : tally.outputs) {
+      const size_t k = entry.first, field = network.outputs[k].field;
+      const int64_t offset = *data.layout.offsets[field], cells = size_of(network.signature.fields[field].shape);
+      runner.for_each_pattern([&](int64_t place, uint32_t) {
+        values.clear();
+        runner.read(k, place, values);
+        for (int64_t element = 0; element < cells; ++element) {
+          const double target = runner.cell(place, offset + element);
+          if (!std::isnan(target)) entry.second.add(element, values, target);
+        }
+      });
+    }
+  });
+  return tally;
+}
+
+EvaluationPass::Tally EvaluationPass::tally(const Dataset& data, Batch batch, const Tally& empty) {
+  const Cluster& cluster = setup_.cluster;
+  std::vector<Tally> tallies(team_.shares());
+  cluster.sum_of([&] {
+    const FlushDenormals flush;
+    team_.run([&](int share) {
+      tallies[share] = tally_share(runners_[share], data, cluster.share(batch).share(share, team_.shares()), empty);
+    });
+    return 0;
+  });
+  Tally total = empty;
+  for (const Tally& one : tallies) total.merge(one);
+  if (cluster.alone()) return total;
+
+  Archive own;
+  std::exchange(total, empty).transfer(own);
+  for (const std::string& bytes : cluster.gather(own.take())) {
+    Archive theirs(bytes);
+    Tally one = empty;
+    one.transfer(theirs);
+    total.merge(one);
+  }
+  return total;
+}
+
 Evaluation EvaluationPass::run(const Dataset& data, Batch batch, Terms terms, bool with_outputs) {
   const Network& network = setup_.context.network;
-  const size_t outputs = network.outputs.size();
-  Tally total = {std::vector<double>(network.terms.size())};
-  for (size_t k = 0; with_outputs && k < outputs; ++k) {
+  Tally empty = {std::vector<double>(network.terms.size())};
+  for (size_t k = 0; with_outputs && k < network.outputs.size(); ++k) {
     const size_t field = network.outputs[k].field;
     if (data.layout.offsets[field])
-      total.outputs.emplace(k, Comparison(network.signature.fields[field], data.codings[field]));
+      empty.outputs.emplace(k, Comparison(network.signature.fields[field], data.codings[field]));
   }
-
-  std::vector<Tally> tallies(team_.shares(), total);
-  const FlushDenormals flush;
-  team_.run([&](int share) {
-    Runner& runner = runners_[share];
-    const Batch part = batch.share(share, team_.shares());
-    Tally tally = total;
-    Elements values;
-    runner.use(data);
-    runner.run(part, [&] {
-      for (size_t k = 0; k < tally.terms.size(); ++k) tally.terms[k] += runner.sum(outputs + k);
-      for (auto& entry : tally.outputs) {
-        const size_t k = entry.first;
-        const size_t field = network.outputs[k].field;
-        runner.for_each_pattern([&](int64_t place, uint32_t row) {
-          values.clear();
-          runner.read(k, place, values);
-          for (int64_t element = 0; element < size_of(network.signature.fields[field].shape); ++element) {
-            const double target = cell(data, row, field, element);
-            if (!std::isnan(target)) entry.second.add(element, values, target);
-          }
-        });
-      }
-    });
-    tallies[share] = std::move(tally);
-  });
+  const Tally total = tally(data, batch, empty);
 
   Evaluation result = {.patterns = patterns_in(data, batch)};
   for (size_t k = 0; k < network.terms.size(); ++k) {
     const auto& [name, node] = network.terms[k];
     if (terms == Terms::OfData && network.graph.node(node).rate < Rate::Pattern) continue;
-    double error = 0;
-    for (const Tally& tally : tallies) error += tally.terms[k] / static_cast<double>(result.patterns);
+    const double error = total.terms[k] / static_cast<double>(result.patterns);
     result.error += error;
     if (!name.empty()) result.terms.push_back({name, error});
   }
-  for (auto& [k, comparison] : total.outputs) {
-    for (const Tally& tally : tallies) comparison.merge(tally.outputs.at(k));
+  for (const auto& [k, comparison] : total.outputs) {
     if (Evaluation::Fit fit = comparison.fit(); fit.cells > 0) result.outputs.push_back(std::move(fit));
   }
   return result;

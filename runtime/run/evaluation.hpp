@@ -45,6 +45,8 @@ class EvaluationPass {
   struct Tally;
 
   EvaluationPass(const Setup& setup, SharedProgram scheduled);
+  Tally tally_share(Runner& runner, const Dataset& data, Batch batch, Tally tally) const;
+  Tally tally(const Dataset& data, Batch batch, const Tally& empty);
   Evaluation run(const Dataset& data, Batch batch, Terms terms, bool with_outputs);
 
   const Setup& setup_;

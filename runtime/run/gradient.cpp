@@ -13,7 +13,8 @@ constexpr int64_t most_tiles_in_f32 = 256;
 }  // namespace
 
 GradientPass::GradientPass(const Setup& setup, Options options)
-    : GradientPass(setup, options.mode, share_out(gradient_job(setup, options), options.batch, options.threads)) {}
+    : GradientPass(setup, options.mode,
+                   share_out(gradient_job(setup, options), options.batch, options.threads, setup.cluster)) {}
 
 GradientPass::GradientPass(const Setup& setup, Mode mode, SharedProgram scheduled)
     : setup_(setup),
@@ -34,6 +35,19 @@ GradientPass::GradientPass(const Setup& setup, Mode mode, SharedProgram schedule
 }
 
 double GradientPass::run(Batch batch) {
+  const Cluster& cluster = setup_.cluster;
+  const double error = cluster.sum_of([&] { return run_own(cluster.share(batch)); });
+  if (!cluster.alone()) sum_over_processes();
+  return error;
+}
+
+void GradientPass::sum_over_processes() {
+  const ParameterLayout& layout = setup_.layout;
+  for (int share = 1; share < team_.shares(); ++share) block_.move_onto_start(share * layout.size, layout.size);
+  setup_.cluster.sum(block_.at(layout.weights_offset), layout.weights_size, setup_.data.precision);
+}
+
+double GradientPass::run_own(Batch batch) {
   team_.run([&](int share) {
     const Batch part = batch.share(share, team_.shares());
     if (part.size() == 0) {

@@ -1,4 +1,4 @@
-// E and ∂E/∂w for a batch, by either mode, split between threads.
+// E and ∂E/∂w for a batch, by either mode, split between processes and then between threads.
 #pragma once
 
 #include "runtime/run/setup.hpp"
@@ -18,7 +18,7 @@ class GradientPass {
   GradientPass(const Setup& setup, Options options);
   GradientPass(const GradientPass&) = delete;
 
-  // Returns E. Each share's part of the gradient is left in block(), one after another.
+  // Returns E. The gradient is the sum of the arrays in block(), of which each thread has one.
   double run(Batch batch);
   Weights gradient() const;
 
@@ -36,6 +36,8 @@ class GradientPass {
   };
 
   GradientPass(const Setup& setup, Mode mode, SharedProgram scheduled);
+  double run_own(Batch batch);
+  void sum_over_processes();
   double run_once(int share, Batch batch);
   void add_to_totals(int share);
   void run_backwards(int share, Batch batch);

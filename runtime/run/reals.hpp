@@ -43,6 +43,13 @@ class Reals {
     auto element = elements.begin();
     layout.for_each_position([&](int64_t position) { set(position, *element++); });
   }
+  // Adds so many elements to the first ones, and leaves zeros behind.
+  void move_onto_start(int64_t first, int64_t count) {
+    const auto add = [&](auto* elements) {
+      for (int64_t k = 0; k < count; ++k) elements[k] += std::exchange(elements[first + k], 0);
+    };
+    precision_ == Precision::F32 ? add(pages_.as<float>()) : add(pages_.as<double>());
+  }
   void copy_from(const Reals& other) { std::memcpy(pages_.data(), other.pages_.data(), other.pages_.size()); }
 
  private:

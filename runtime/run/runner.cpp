@@ -36,8 +36,17 @@ Runner::Runner(const Program& program, Shared shared)
 }
 
 void Runner::use(const Dataset& data) {
-  region(Region::Data) = data.matrix.data();
+  data_ = &data;
   sequences_ = data.sequences;
+  if (data.mapped && places_.empty()) fetched_ = {data.precision, tile_ * data.layout.width, "a tile of the data"};
+  places_.resize(data.mapped ? tile_ : 0);
+  std::iota(places_.begin(), places_.end(), 0);
+  region(Region::Data) = data.mapped ? fetched_.at() : data.matrix.data();
+}
+
+const uint32_t* Runner::fetch_rows() {
+  copy_rows(*data_, {seated_, places_.size()}, fetched_.at());
+  return places_.data();
 }
 
 void Runner::drain_every(int64_t tiles, std::function<void()> drain) {
@@ -57,7 +66,7 @@ void Runner::seat_each_row(Batch patterns) {
     set_live(place, place == pattern);
     if (keys_[0]) set_key(place, patterns.keys.at(pattern));
   }
-  region(Region::Rows) = rows_.data();
+  seated_ = rows_.data();
 }
 
 void Runner::set_live(int64_t place, bool live) {
@@ -101,12 +110,32 @@ double Runner::sum(const Layout& layout) const {
   return total;
 }
 
+std::span<const int64_t> Runner::positions_of(size_t result) {
+  std::vector<int64_t>& positions = positions_[result];
+  if (positions.empty())
+    schedule_.results[result].for_each_position([&](int64_t position) { positions.push_back(position); });
+  return positions;
+}
+
 void Runner::read(size_t result, int64_t place, Elements& into) {
   const Layout& layout = schedule_.results[result];
-  std::vector<int64_t>& positions = positions_[result];
-  if (positions.empty()) layout.for_each_position([&](int64_t position) { positions.push_back(position); });
   const int64_t shift = place * layout.pattern_stride();
-  for (const int64_t position : positions) into.push_back(get(layout, position + shift));
+  for (const int64_t position : positions_of(result)) into.push_back(get(layout, position + shift));
+}
+
+void Runner::read_by_row(size_t result, double* table) {
+  const Layout& layout = schedule_.results[result];
+  const std::span<const int64_t> positions = positions_of(result);
+  const int64_t stride = layout.pattern_stride();
+  const auto copy = [&](const auto* block) {
+    for_each_pattern([&](int64_t place, uint32_t row) {
+      double* cells = table + row * positions.size();
+      for (const int64_t position : positions) *cells++ = block[position + place * stride];
+    });
+  };
+  const void* block = region(layout.region);
+  schedule_.module.precision == Precision::F32 ? copy(static_cast<const float*>(block))
+                                               : copy(static_cast<const double*>(block));
 }
 
 }  // namespace netc

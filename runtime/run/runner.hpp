@@ -60,9 +60,8 @@ class alignas(128) Runner {
   // Calls visit(place, row) for each real pattern of the tile.
   template <class Visit>
   void for_each_pattern(Visit visit) const {
-    const auto* rows = static_cast<const uint32_t*>(region(Region::Rows));
     for (int64_t place = 0; place < tile_; ++place) {
-      if (live_[place]) visit(place, rows[place]);
+      if (live_[place]) visit(place, seated_[place]);
     }
   }
   // A scalar result, summed over them.
@@ -72,6 +71,13 @@ class alignas(128) Runner {
   }
   // Appends the elements of a result for one of them.
   void read(size_t result, int64_t place, Elements& into);
+  // Writes them for each one, at its row of a table.
+  void read_by_row(size_t result, double* table);
+  // From the row of data at that place.
+  double cell(int64_t place, int64_t slot) const {
+    const int64_t row = static_cast<const uint32_t*>(region(Region::Rows))[place];
+    return read_real(region(Region::Data), schedule_.module.precision, row * data_->layout.width + slot);
+  }
 
  private:
   void*& region(Region which) { return regions_[static_cast<size_t>(which)]; }
@@ -84,9 +90,10 @@ class alignas(128) Runner {
   }
   const Layout* find(Site site) const;
   double sum(const Layout& layout) const;
+  std::span<const int64_t> positions_of(size_t result);
 
   void seat_rows(Batch patterns) {
-    region(Region::Rows) = const_cast<uint32_t*>(patterns.items.data());
+    seated_ = patterns.items.data();
     if (patterns.size() < tile_ || live_count_ < tile_ || keys_[0]) seat_each_row(patterns);
   }
   void seat_each_row(Batch patterns);
@@ -95,9 +102,11 @@ class alignas(128) Runner {
 
   void run_tile(Phase phase) {
     if (tiles_since_drain_++ == most_tiles_) drain();
+    region(Region::Rows) = const_cast<uint32_t*>(places_.empty() ? seated_ : fetch_rows());
     (phase == Phase::Tile ? each_tile_ : back_)(regions_);
     if (!schedule_.settlings.empty()) require_settled(phase);
   }
+  const uint32_t* fetch_rows();
   void drain();
   void require_settled(Phase phase) const;
 
@@ -119,7 +128,12 @@ class alignas(128) Runner {
 
   // By place in the tile. A spare place repeats a real pattern, so it computes nothing that that one does not.
   std::vector<uint32_t> rows_, live_;
+  const uint32_t* seated_ = nullptr;  // those rows, or the batch's own
   int64_t live_count_ = 0;
+
+  const Dataset* data_ = nullptr;
+  Reals fetched_;                 // the tile's rows, if the data are mapped
+  std::vector<uint32_t> places_;  // their numbers there
 
   int64_t tiles_since_drain_ = 0, most_tiles_ = std::numeric_limits<int64_t>::max();
   std::function<void()> drain_;

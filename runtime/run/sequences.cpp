@@ -30,7 +30,7 @@ void Runner::run_sequences(Batch batch, const std::function<void()>& after_tile)
     if (schedule_.results_come_back == (phase == Phase::Back)) after_tile();
   };
 
-  region(Region::Rows) = rows_.data();
+  seated_ = rows_.data();
   packing_.start(batch, sequences_);
   while (const int64_t length = packing_.next_round(tile.width(), tile.steps)) {
     if (goes_back && length / tile.steps > taped_tiles_) {

@@ -1,7 +1,5 @@
 #include "runtime/run/setup.hpp"
 
-#include "runtime/run/team.hpp"
-
 namespace netc {
 
 Setup::Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset,
@@ -57,7 +55,8 @@ Load load_of(const Dataset& data, int64_t items, int64_t window) {
   return {std::max<int64_t>(std::ceil(fullness * static_cast<double>(items)), 1), longest};
 }
 
-SharedProgram share_out(const Job& job, Load batch, int threads) {
+SharedProgram share_out(const Job& job, Load batch, int threads, const Cluster& cluster) {
+  batch = cluster.share(batch);
   Scheduler scheduler(job);
   if (threads == 0) {
     // In cycles. Each thread's results cross to another core, and the new weights cross back.
@@ -67,7 +66,7 @@ SharedProgram share_out(const Job& job, Load batch, int threads) {
     for (const auto& [root, place] : job.results)
       overhead += crossing_per_vector * static_cast<double>(place.size) / lanes;
     const int64_t most = std::min<int64_t>(
-        usable_cores(), batch.width / (scheduler.tile(batch).lanes == LanesAre::Patterns ? lanes : 1));
+        cluster.cores(), batch.width / (scheduler.tile(batch).lanes == LanesAre::Patterns ? lanes : 1));
     threads = std::max<int>(std::min(scheduler.cycles(batch) / (2 * overhead), static_cast<double>(most)), 1);
   }
   const int64_t each = divide_up(batch.width, std::min<int64_t>(threads, ParameterLayout::most_shares));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/data/dataset.hpp"
-#include "runtime/run/runner.hpp"
+#include "runtime/run/cluster.hpp"
 
 namespace netc {
 
@@ -24,11 +24,8 @@ class Setup {
   ParameterLayout layout;
   Reals parameters;
   Context context;
+  Cluster cluster;
 };
-
-inline double cell(const Dataset& data, uint32_t row, size_t field, int64_t element) {
-  return read_real(data.matrix.data(), data.precision, row * data.layout.width + *data.layout.offsets[field] + element);
-}
 
 // The patterns that count in the batch's error: its rows, or the steps of its sequences.
 int64_t patterns_in(const Dataset& data, Batch batch);
@@ -36,13 +33,13 @@ int64_t patterns_in(const Dataset& data, Batch batch);
 // What a batch of so many of the data's rows or sequences asks of the code, with windows of at most so many steps.
 Load load_of(const Dataset& data, int64_t items, int64_t window = Window().last);
 
-// A program for a batch that `shares` threads split between them.
+// A program for a process's part of a batch, which `shares` threads split between them.
 struct SharedProgram {
   int shares;
   Schedule schedule;
 };
 
 // With `threads` 0, takes as many as pay for their meeting after each batch.
-SharedProgram share_out(const Job& job, Load batch, int threads);
+SharedProgram share_out(const Job& job, Load batch, int threads, const Cluster& cluster = {});
 
 }  // namespace netc

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "runtime/train/archive.hpp"
+#include "runtime/run/archive.hpp"
 
 namespace netc {
 

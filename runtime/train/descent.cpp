@@ -70,6 +70,7 @@ class Descent : public Method {
 };
 
 // One pattern at a time. The update is part of the same code, so the gradient never goes to memory.
+// There is nothing to share, so each process of a cluster does it all.
 class OnLine : public Descent {
  public:
   OnLine(Setup& setup, const Settings& settings)
@@ -117,6 +118,7 @@ class Batched : public Descent {
   Batched(Setup& setup, const Settings& settings, int64_t batch)
       : Descent(setup, settings),
         data_(setup.data),
+        cluster_(setup.cluster),
         batch_(batch),
         window_(settings.window),
         clip_(settings.clip.value_or(0)),
@@ -140,14 +142,26 @@ class Batched : public Descent {
       place.item += batch.size();
       place.step = 0;
     }
+    own_items_ = place.step > 0 ? cluster_.share(patterns.part(place.item, batch_)).items : std::span<const uint32_t>();
   }
 
   void transfer(Archive& archive) override {
     Descent::transfer(archive);
+    if (!archive.reading() && !cluster_.alone() && !states_.empty()) pool_states();
     archive.fixed(states_);
   }
 
  private:
+  // Each process has those of its own share of the batch that is under way.
+  void pool_states() {
+    const int64_t size = gradient_.state_size();
+    Elements pooled(states_.size());
+    for (const uint32_t item : own_items_) std::copy_n(&states_[item * size], size, &pooled[item * size]);
+    cluster_.any(false);
+    cluster_.sum(pooled.data(), pooled.size(), Precision::F64);
+    states_ = std::move(pooled);
+  }
+
   void update(Batch batch, Place& place) {
     const int64_t patterns = patterns_in(data_, batch);
     place.error += gradient_.run(batch);
@@ -168,9 +182,11 @@ class Batched : public Descent {
   }
 
   const Dataset& data_;
+  const Cluster& cluster_;
   int64_t batch_, window_;
   double clip_;
   Elements states_;  // from one window to the next
+  std::span<const uint32_t> own_items_;
   GradientPass gradient_;
   RunProgram update_;
   std::optional<RunProgram> norm_;

@@ -5,8 +5,8 @@
 
 namespace netc {
 
-// The training rows or sequences, repeated to fill an epoch.
-std::vector<uint32_t> epoch_items(const Dataset& data, const Settings& settings);
+// The training rows or sequences, repeated to fill an epoch; none if `patterns` is not set.
+std::vector<uint32_t> repeated_items(const Dataset& data, const Settings& settings);
 
 class Epochs {
  public:
@@ -26,9 +26,12 @@ class Epochs {
   void transfer(Archive& archive);
 
  private:
+  void shuffle(Random random);
+
   const Settings& settings_;
   std::span<const uint32_t> items_;
   int64_t earlier_;
+  int64_t stretch_;  // the items that stay near each other in a shuffle
   std::unique_ptr<Method> method_;
   Place place_;
   std::vector<uint32_t> shuffled_;

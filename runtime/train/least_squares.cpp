@@ -90,6 +90,14 @@ void LeastSquares::fold() {
   filled_ = columns_;
 }
 
+void LeastSquares::transfer(Archive& archive) {
+  for (int64_t k = 0; k < columns_; ++k) {
+    std::span column(&cells_[k * height_], k + 1);
+    archive.fixed(column);
+  }
+  archive.fixed(unsound_);
+}
+
 std::vector<double> LeastSquares::column_lengths() const {
   std::vector<double> lengths(columns_ - 1);
   for (int64_t k = 0; k + 1 < columns_; ++k)

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "runtime/run/archive.hpp"
+
 namespace netc {
 
 class LeastSquares {
@@ -19,6 +21,8 @@ class LeastSquares {
   void add(const LeastSquares& folded);
   // Brings the rows into the factor. All that follows needs it.
   void fold();
+  // Of a problem that is folded.
+  void transfer(Archive& archive);
 
   // Not finite for a column that was given such a number.
   std::vector<double> column_lengths() const;
@@ -38,8 +42,8 @@ class LeastSquares {
 
  private:
   int64_t columns_, height_, filled_;
-  std::vector<double> cells_;  // by column: the factor, and below it the rows that wait
-  std::vector<bool> unsound_;  // by column
+  std::vector<double> cells_;     // by column: the factor, and below it the rows that wait
+  std::vector<uint8_t> unsound_;  // by column
 };
 
 }  // namespace netc

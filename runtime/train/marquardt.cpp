@@ -13,14 +13,14 @@ enum Result : size_t { Count, Rows, PenaltyRows };  // of Goal::Rows
 SharedProgram rows_program(const Setup& setup, const Settings& settings, int64_t items, int64_t unknowns) {
   constexpr double work_for_a_thread = 2e5;
   const Load load = load_of(setup.data, items);
-  const double work =
-      static_cast<double>(load.width * load.steps.value_or(1)) * std::pow(static_cast<double>(unknowns + 4), 2);
+  const double work = static_cast<double>(setup.cluster.share(load).width * load.steps.value_or(1)) *
+                      std::pow(static_cast<double>(unknowns + 4), 2);
   const int threads = settings.threads > 0
                           ? settings.threads
-                          : static_cast<int>(std::clamp<double>(work / work_for_a_thread, 1, usable_cores()));
+                          : static_cast<int>(std::clamp<double>(work / work_for_a_thread, 1, setup.cluster.cores()));
   require_memory(LeastSquares::bytes(unknowns, threads),
                  fmt::format("the matrix of `lm` for {} weights (try `lbfgs`)", unknowns));
-  return share_out(job_for(setup.context, {.goal = Query::Goal::Rows, .training = true}), load, threads);
+  return share_out(job_for(setup.context, {.goal = Query::Goal::Rows, .training = true}), load, threads, setup.cluster);
 }
 
 Job error_job(const Setup& setup) {
@@ -34,7 +34,7 @@ class Marquardt : public Iterative {
   Marquardt(Setup& setup, const CancelFlag* cancel, SharedProgram rows, Load load)
       : Iterative(setup, cancel),
         rows_program_(std::move(rows.schedule)),
-        error_program_(share_out(error_job(setup), load, rows.shares).schedule),
+        error_program_(share_out(error_job(setup), load, rows.shares, setup.cluster).schedule),
         team_(rows.shares),
         scale_(vector.size()) {
     for (int share = 0; share < rows.shares; ++share)
@@ -50,7 +50,7 @@ class Marquardt : public Iterative {
   Weights standard_errors(Batch patterns) override {
     ignore_cancelling();  // training is done, and all that is left is to say so
     Elements errors = linearise(patterns).variances(epsilon());
-    const double freedom = total() - static_cast<double>(vector.size());
+    const double freedom = residuals_ - static_cast<double>(vector.size());
     const double spread = freedom > 0 ? error(patterns) / freedom : NAN;
     for (double& variance : errors) variance = std::isinf(variance) ? variance : std::sqrt(spread * variance);
     return vector.split(setup.context.network.signature, errors);
@@ -67,32 +67,32 @@ class Marquardt : public Iterative {
     double last_fall = INFINITY;  // as foretold
   };
 
-  double total() const {
-    double total = 0;
-    for (const Share& share : shares_) total += share.sum;
-    return total;
-  }
-
+  // Returns the sum of the shares' sums, over all processes.
   template <class AfterTile>
-  void run(Runner Share::* runner, Batch patterns, AfterTile after_tile) {
-    team_.run([&](int index) {
-      Share& share = shares_[index];
-      const Batch part = patterns.share(index, team_.shares());
-      share.sum = 0;
-      if (part.size() == 0) return;
-      (share.*runner).run(part, [&] {
-        poll();
-        after_tile(share);
+  double sum_over(Runner Share::* runner, Batch patterns, AfterTile after_tile) {
+    poll();  // in a cluster the flag changes only at meetings, so all processes stop here or none does
+    return setup.cluster.sum_of([&] {
+      team_.run([&](int index) {
+        Share& share = shares_[index];
+        const Batch part = setup.cluster.share(patterns).share(index, team_.shares());
+        share.sum = 0;
+        if (part.size() == 0) return;
+        (share.*runner).run(part, [&] {
+          poll();
+          after_tile(share);
+        });
       });
+      double total = 0;
+      for (const Share& share : shares_) total += share.sum;
+      return total;
     });
   }
 
   double error(Batch patterns) {
     const size_t terms = setup.context.network.terms.size();
-    run(&Share::terms, patterns, [&](Share& share) {
+    return sum_over(&Share::terms, patterns, [&](Share& share) {
       for (size_t k = 0; k < terms; ++k) share.sum += share.terms.sum(k);
     });
-    return total();
   }
 
   double error_at(Batch patterns, const Elements& weights) {
@@ -107,12 +107,13 @@ class Marquardt : public Iterative {
   const LeastSquares& linearise(Batch patterns) {
     for (Share& share : shares_) share.problem.clear();
     Elements penalties;
-    run(&Share::rows, patterns, [&](Share& share) {
+    residuals_ = sum_over(&Share::rows, patterns, [&](Share& share) {
       Elements rows;
       share.rows.for_each_pattern([&](int64_t place, uint32_t) { share.rows.read(Rows, place, rows); });
       share.problem.add(rows);
       share.sum += share.rows.sum(Count);
-      if (&share == &shares_[0] && penalties.empty()) share.rows.read(PenaltyRows, 0, penalties);
+      if (&share == &shares_[0] && setup.cluster.is_first() && penalties.empty())
+        share.rows.read(PenaltyRows, 0, penalties);
     });
     // A penalty counts once for each pattern.
     const double repeats = std::sqrt(static_cast<double>(patterns_in(setup.data, patterns)));
@@ -122,7 +123,22 @@ class Marquardt : public Iterative {
     team_.run([&](int index) { shares_[index].problem.fold(); });
     for (size_t k = 1; k < shares_.size(); ++k) whole.add(shares_[k].problem);
     whole.fold();
+    if (!setup.cluster.alone()) join_processes(whole);
     return whole;
+  }
+
+  // Stacking the factors adds up the normal equations, without the loss of forming them.
+  void join_processes(LeastSquares& whole) const {
+    Archive own;
+    whole.transfer(own);
+    whole.clear();
+    LeastSquares part(vector.size());
+    for (const std::string& bytes : setup.cluster.gather(own.take())) {
+      Archive theirs(bytes);
+      part.transfer(theirs);
+      whole.add(part);
+    }
+    whole.fold();
   }
 
   // The greatest length that each column has had: a weight whose effect fades must not be free to run away.
@@ -184,6 +200,7 @@ class Marquardt : public Iterative {
   Team team_;
   State state_;
   Elements scale_;
+  double residuals_ = 0;  // how many the last linearisation had
 };
 
 }  // namespace

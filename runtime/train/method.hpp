@@ -1,11 +1,10 @@
 // What all training methods have in common.
 #pragma once
 
-#include <atomic>
 #include <memory>
 
+#include "runtime/run/archive.hpp"
 #include "runtime/run/setup.hpp"
-#include "runtime/train/archive.hpp"
 #include "runtime/train/settings.hpp"
 
 namespace netc {
@@ -17,9 +16,6 @@ struct Place {
   int64_t patterns = 0;        // met in this epoch
   double error = 0;            // their E
 };
-
-// Set from any thread, or from a signal handler, to stop a run.
-using CancelFlag = std::atomic<bool>;
 
 // Thrown out of an iteration that was cancelled. The weights and the method are as they were before it.
 struct Cancelled {};

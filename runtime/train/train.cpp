@@ -21,7 +21,8 @@ class Trainer {
         setup_(block.setup),
         settings_(block.settings),
         result_(result),
-        items_(epoch_items(setup_.data, settings_)),
+        repeated_(repeated_items(setup_.data, settings_)),
+        items_(repeated_.empty() ? setup_.data.training : repeated_),
         all_{items_, {settings_.seed, Random::Use::Evaluation}},
         held_out_data_(block.validation_file ? *block.validation_file : setup_.data),
         held_out_{block.validation_file ? held_out_data_.training : held_out_data_.validation, all_.keys},
@@ -52,6 +53,8 @@ class Trainer {
 
  private:
   bool validates() const { return held_out_.size() > 0; }
+  // By the first process's clock, so that all cut the epochs alike.
+  double seconds() const { return setup_.cluster.firsts(seconds_since(start_)); }
   bool is_last() const { return block_.index + 1 == block_.count; }
   double validation_error() { return evaluation_->error(held_out_data_, held_out_, Terms::OfData); }
 
@@ -103,6 +106,7 @@ class Trainer {
   }
 
   void save_checkpoint() {
+    require_unchanged(setup_.data);
     if (unsound_weight(setup_)) diagnose();
     Archive archive;
     transfer_run(archive);
@@ -124,10 +128,10 @@ class Trainer {
       if (!std::isfinite(progress_.error)) diagnose();
       const std::optional<Stop> stop = ended ? end_epoch() : std::nullopt;
 
-      const double before = std::exchange(progress_.seconds, seconds_since(start_));
+      const double before = std::exchange(progress_.seconds, seconds());
       if (progress_.seconds - before < short_slice && !ended) updates *= 2;
       if (progress_.seconds - before > long_slice) updates = divide_up(updates, 2);
-      const bool goes_on = !block_.on_progress || block_.on_progress(progress_);
+      const bool goes_on = !setup_.cluster.any(block_.on_progress && !block_.on_progress(progress_));
       if (stop && (goes_on || is_last())) return *stop;
       if (stop) epochs_->skip_rest();
       if (!goes_on) return Stop::Cancelled;
@@ -165,17 +169,18 @@ class Trainer {
   // What is done by the clock, and so must change no result.
   void do_chores() {
     constexpr double least_gap = 1, work_per_chore = 200;
+    require_unchanged(setup_.data);
     if (progress_.seconds >= next_sound_state_) {
       if (unsound_weight(setup_)) diagnose();
       note_sound_state();
-      const double now = seconds_since(start_);
+      const double now = seconds();
       next_sound_state_ = now + std::max(least_gap, work_per_chore * (now - progress_.seconds));
     }
     if (block_.save_checkpoint && progress_.seconds >= next_checkpoint_) {
       save_checkpoint();
-      next_checkpoint_ = seconds_since(start_) + block_.checkpoint_seconds;
+      next_checkpoint_ = seconds() + block_.checkpoint_seconds;
     }
-    progress_.seconds = seconds_since(start_);
+    progress_.seconds = seconds();
     next_chore_ = block_.save_checkpoint ? std::min(next_sound_state_, next_checkpoint_) : next_sound_state_;
   }
 
@@ -213,6 +218,8 @@ class Trainer {
   }
 
   void finish() {
+    require_unchanged(setup_.data);
+    require_unchanged(held_out_data_);
     if (unsound_weight(setup_)) diagnose();
     if (!is_last()) return;
     keep_best();
@@ -227,7 +234,8 @@ class Trainer {
   Setup& setup_;
   const Settings& settings_;
   Training& result_;
-  const std::vector<uint32_t> items_;
+  const std::vector<uint32_t> repeated_;
+  const std::span<const uint32_t> items_;
   const Batch all_;
   const Dataset& held_out_data_;
   const Batch held_out_;

@@ -37,6 +37,10 @@ TEST_CASE("a convolutional classifier") {
         35);
 }
 
+TEST_CASE("images that do not fit in the cache") {
+  check("input image[70, 70, 3]\noutput y = mean(conv2d(image, 2, 2)^2)", 16);
+}
+
 TEST_CASE("two recurrent layers on embedded words") {
   check("input word: class(90)\noutput y: class(word) = dense(gru(lstm(embed(word, 12), 20), 17), 90)", 19, 10);
 }
@@ -47,7 +51,7 @@ TEST_CASE("hundreds of units wired by hand") {
   std::string source = "input x[8]\n";
   for (int unit = 0; unit < 8; ++unit) source += fmt::format("u{0} = x[{0}]\n", unit);
   for (int unit = 8; unit < 400; ++unit) {
-    source += fmt::format("weight w{0}[3]\nu{0} = {1}(w{0}[0] * u{2} + w{0}[1] * u{3} + w{0}[2])\n", unit,
+    source += fmt::format("weight w{0}[3]\nu{0} = {1}(w{0}[0] * u{2} + w{0}[1] * u{3} + w{0}[2] + 1 / {0})\n", unit,
                           unit % 3 == 0 ? "sigmoid" : "tanh", unit - 1 - unit % 2, unit * 37 % 101 * unit / 101);
   }
   check(source + "output y = [u399, u398, u300, u200, u100, u50]", 21);

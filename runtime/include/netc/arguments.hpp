@@ -119,6 +119,7 @@ struct Settings {
   Options options = {};                                   // any others, by key
   std::function<bool(const Progress&)> on_progress = {};  // returns whether to go on
   std::function<void(netc_channel, std::string_view)> on_text = {};
+  const netc_cluster* cluster = nullptr;
 };
 
 namespace detail {

@@ -122,6 +122,21 @@ typedef enum netc_channel {
   NETC_TABLE    /* the next piece of netc_tabulate's table */
 } netc_channel;
 
+/* The processes that train one model together, with collectives such as MPI's. Each returns 0 if it fails. */
+typedef struct netc_cluster {
+  int rank, size;
+  int cores; /* the most that `threads = auto` may take in this process; 0 for any */
+  /* Replaces floats or doubles by their sums over the processes, with the same bits in each. */
+  int (*sum)(void* context, void* elements, size_t count, size_t element_size);
+  /* Fills `all` with each process's `size` bytes, by rank. */
+  int (*gather)(void* context, const void* own, size_t size, void* all);
+  void* context;
+} netc_cluster;
+
+/* Fails in every process, with the first one's message, if any gives one. A process that cannot get as far as
+ * netc_train calls this with its message instead, so that the others do not wait for it. */
+NETC_API netc_status netc_cluster_agree(const netc_cluster* cluster, const char* failure);
+
 /* What each function below takes. Any part may be zero, and so may the pointer to it. Callbacks run in the caller's
  * thread and floating-point mode. They may read the model, and must not change or free it. */
 typedef struct netc_call {
@@ -136,6 +151,8 @@ typedef struct netc_call {
   /* Returning 0 makes the call fail. */
   int (*on_text)(void* context, netc_channel channel, const char* text, size_t size);
   void* context;
+  /* For netc_train, which each process then calls alike, with all the data. Only the first writes files. */
+  const netc_cluster* cluster;
 } netc_call;
 
 /* `result` may be null. All but the first two leave the weights alone. */

@@ -195,7 +195,8 @@ class Model {
                                  options.size(),
                                  settings.on_progress ? detail::Relay::progress : nullptr,
                                  settings.on_text ? detail::Relay::text : nullptr,
-                                 &relay};
+                                 &relay,
+                                 settings.cluster};
     netc_result* made = nullptr;
     const netc_status status = function(handle(), &arguments, &made);
     Result result(made);

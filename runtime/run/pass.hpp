@@ -1,7 +1,6 @@
-// One compiled question, kept to be asked again of other data and other weights.
+// One compiled job, kept to be run on other data and other weights.
 #pragma once
 
-#include "compiler/products.hpp"
 #include "runtime/run/setup.hpp"
 #include "runtime/run/team.hpp"
 
@@ -11,14 +10,16 @@ class Pass {
  public:
   struct Answers {
     std::vector<Elements> by_row;  // the results for each pattern, row after row
-    Weights totals;                // those for the batch, if the question has any
+    Weights totals;                // those in Region::Gradient, if the job has any
   };
 
   // `load` is the most that run() is given. The setup's own data only say how rows are laid out.
-  Pass(const Setup& setup, const Question& question, Load load, int threads);
+  Pass(const Setup& setup, const Job& job, Load load, int threads);
+
+  int64_t state_size() const { return shares_[0].runner.state_size(); }
 
   // `direction` is by weight, or empty.
-  Answers run(const Dataset& data, uint64_t seed, const Weights& direction);
+  Answers run(const Dataset& data, Batch batch, const Weights& direction = {});
 
  private:
   struct Share {
@@ -27,20 +28,17 @@ class Pass {
     std::vector<double> totals;  // in f64, and laid out like it
   };
 
-  Pass(const Setup& setup, Product product, SharedProgram scheduled);
+  Pass(const Setup& setup, SharedProgram scheduled);
   void run_share(Share& share, Batch batch, Answers& answers) const;
   static void add_to_totals(Share& share);
 
   const Setup& setup_;
-  bool has_totals_;
   Program program_;
+  bool has_totals_;
   std::vector<int64_t> sizes_;  // of the results for a pattern
   Reals direction_;
   std::vector<Share> shares_;
   Team team_;
 };
-
-// One of a few loads, so that calls of many sizes share their code.
-Load round_up(Load load);
 
 }  // namespace netc

@@ -1,14 +1,13 @@
-#include "runtime/host/pass.hpp"
+#include "runtime/run/pass.hpp"
 
 namespace netc {
 
-Pass::Pass(const Setup& setup, const Question& question, Load load, int threads)
-    : Pass(setup, question.product, share_out(job_for(setup.context, question), load, threads)) {}
+Pass::Pass(const Setup& setup, const Job& job, Load load, int threads) : Pass(setup, share_out(job, load, threads)) {}
 
-Pass::Pass(const Setup& setup, Product product, SharedProgram scheduled)
+Pass::Pass(const Setup& setup, SharedProgram scheduled)
     : setup_(setup),
-      has_totals_(product >= Product::Reverse),
       program_(std::move(scheduled.schedule)),
+      has_totals_(std::ranges::count(program_.schedule.results, Region::Gradient, &Layout::region) > 0),
       team_(scheduled.shares) {
   constexpr int64_t most_tiles_in_f32 = 256;
   const Precision precision = setup_.data.precision;
@@ -16,7 +15,7 @@ Pass::Pass(const Setup& setup, Product product, SharedProgram scheduled)
   for (const Layout& result : program_.schedule.results) {
     if (result.region != Region::Gradient) sizes_.push_back(size_of(result.shape) / result.shape.back());
   }
-  direction_ = {precision, product == Product::Forward || product == Product::Hessian ? size : 0, "the direction"};
+  direction_ = {precision, size, "the direction"};
   for (int k = 0; k < scheduled.shares; ++k) {
     Reals gradient(precision, has_totals_ ? size : 0, "the gradient");
     shares_.push_back(
@@ -25,7 +24,7 @@ Pass::Pass(const Setup& setup, Product product, SharedProgram scheduled)
   }
 }
 
-Pass::Answers Pass::run(const Dataset& data, uint64_t seed, const Weights& direction) {
+Pass::Answers Pass::run(const Dataset& data, Batch batch, const Weights& direction) {
   const ParameterLayout& layout = setup_.layout;
   for (size_t k = 0; k < direction.size(); ++k) direction_.set(layout.weight(k), direction[k]);
   Answers answers;
@@ -34,11 +33,10 @@ Pass::Answers Pass::run(const Dataset& data, uint64_t seed, const Weights& direc
     answers.by_row.emplace_back(data.rows * size);
   }
 
-  const Batch all = {data.training, {seed, Random::Use::Evaluation}};
   const FlushDenormals flush;
   team_.run([&](int k) {
     shares_[k].runner.use(data);
-    run_share(shares_[k], all.share(k, team_.shares()), answers);
+    run_share(shares_[k], batch.share(k, team_.shares()), answers);
   });
 
   for (size_t k = 0; has_totals_ && k < setup_.context.network.signature.weights.size(); ++k) {
@@ -54,30 +52,14 @@ Pass::Answers Pass::run(const Dataset& data, uint64_t seed, const Weights& direc
 void Pass::run_share(Share& share, Batch batch, Answers& answers) const {
   share.totals.assign(has_totals_ ? setup_.layout.weights_offset + setup_.layout.weights_size : 0, 0);
   if (batch.size() == 0) return;
-  Elements elements;
   share.runner.run(batch, [&] {
-    for (size_t k = 0; k < sizes_.size(); ++k) {
-      share.runner.for_each_pattern([&](int64_t place, uint32_t row) {
-        elements.clear();
-        share.runner.read(k, place, elements);
-        std::ranges::copy(elements, &answers.by_row[k][row * sizes_[k]]);
-      });
-    }
+    for (size_t k = 0; k < sizes_.size(); ++k) share.runner.read_by_row(k, answers.by_row[k].data());
   });
   add_to_totals(share);
 }
 
 void Pass::add_to_totals(Share& share) {
   for (size_t k = 0; k < share.totals.size(); ++k) share.totals[k] += share.gradient.get(k);
-}
-
-Load round_up(Load load) {
-  constexpr int64_t many = int64_t{1} << 32;
-  const auto next = [](int64_t count, std::initializer_list<int64_t> sizes) {
-    return *std::ranges::lower_bound(sizes, count);
-  };
-  return {next(load.width, {1, 4, 16, 128, 2048, many}),
-          load.steps ? std::optional(next(*load.steps, {1, 4, 16, many})) : std::nullopt};
 }
 
 }  // namespace netc

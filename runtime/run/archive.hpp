@@ -1,4 +1,5 @@
-// The state of training as bytes. One function both writes and reads an object, so the two cannot disagree.
+// The state of training as bytes, for a checkpoint or for another process.
+// One function both writes and reads an object, so the two cannot disagree.
 #pragma once
 
 #include <cstring>
