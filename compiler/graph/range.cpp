@@ -6,7 +6,7 @@
 namespace netc {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double unbounded = std::numeric_limits<double>::infinity();
 constexpr Range anything = {.finite = false};
 
 // These hold in f32, and so in f64.
@@ -26,7 +26,7 @@ Range product(Range a, Range b) {
 }
 
 // Of a sum of any number of such elements, none included.
-Range repeated(Range a) { return {a.low < 0 ? -infinity : 0, a.high > 0 ? infinity : 0, a.finite}; }
+Range repeated(Range a) { return {a.low < 0 ? -unbounded : 0, a.high > 0 ? unbounded : 0, a.finite}; }
 
 Range range_of(Op op, Range a, Range b, Range c) {
   using enum Op;
