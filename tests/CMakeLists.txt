@@ -27,3 +27,4 @@ add_test(NAME cli COMMAND ${CMAKE_COMMAND} -E env NETC=$<TARGET_FILE:netc> pytho
 add_test(NAME examples COMMAND ${CMAKE_COMMAND} -E env NETC=$<TARGET_FILE:netc> python3 -B -m unittest
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/examples)
 add_test(NAME stages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/draw/stages $<TARGET_FILE:netc>)
+add_subdirectory(fuzz)
