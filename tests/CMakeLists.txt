@@ -22,9 +22,18 @@ netc_tests(maths netc_llvm)
 netc_tests(generated netc_run)
 netc_tests(train netc_model)
 netc_tests(draw netc_draw netc_elaborate)
-add_test(NAME cli COMMAND ${CMAKE_COMMAND} -E env NETC=$<TARGET_FILE:netc> python3 -B -m unittest
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-add_test(NAME examples COMMAND ${CMAKE_COMMAND} -E env NETC=$<TARGET_FILE:netc> python3 -B -m unittest
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/examples)
+
+# netc_command_tests(FOLDER): the Python tests in that folder, which run the command.
+function(netc_command_tests folder)
+  add_test(NAME ${folder} COMMAND python3 -B -m unittest WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${folder} PROPERTIES
+    ENVIRONMENT "NETC=$<TARGET_FILE:netc>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli")
+endfunction()
+
+netc_command_tests(cli)
+netc_command_tests(examples)
+if(TARGET netc_mpi)
+  netc_command_tests(mpi)
+endif()
 add_test(NAME stages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/draw/stages $<TARGET_FILE:netc>)
 add_subdirectory(fuzz)
