@@ -37,3 +37,12 @@ if(TARGET netc_mpi)
 endif()
 add_test(NAME stages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/draw/stages $<TARGET_FILE:netc>)
 add_subdirectory(fuzz)
+
+netc_tests(api netc::netc)
+set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+add_custom_command(OUTPUT ${locales}/de_DE.UTF-8/LC_NUMERIC
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${locales} COMMAND localedef -i de_DE -f UTF-8 ${locales}/de_DE.UTF-8)
+target_sources(test_api PRIVATE ${locales}/de_DE.UTF-8/LC_NUMERIC)
+target_include_directories(test_api PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(test_api PRIVATE NETC_VERSION="${PROJECT_VERSION}" NETC_LOCALES="${locales}")
+target_compile_options(test_api PRIVATE -O0)  # all the work is the library's, and this halves the time to build

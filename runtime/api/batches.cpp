@@ -9,8 +9,6 @@ namespace {
 
 template <Product product>
 Outcome ask(Call& call) {
-  if (!call.vectors.views.empty() && (product < Product::Forward || product == Product::Gradient))
-    throw OverrideError("only jvp, vjp and hvp take vectors");
   return std::make_unique<netc_result>(call.live->answer(product, call.options, std::move(call.data.views),
                                                          std::move(call.vectors.views), call.warner()));
 }
@@ -105,13 +103,13 @@ netc_status netc_jacobian(netc_model* model, const netc_call* call, netc_result*
   return answer(model, call, result, ask<Product::Jacobian>);
 }
 netc_status netc_jvp(netc_model* model, const netc_call* call, netc_result** result) {
-  return answer(model, call, result, ask<Product::Forward>);
+  return answer(model, call, result, ask<Product::Forward>, Vectors::Taken);
 }
 netc_status netc_vjp(netc_model* model, const netc_call* call, netc_result** result) {
-  return answer(model, call, result, ask<Product::Reverse>);
+  return answer(model, call, result, ask<Product::Reverse>, Vectors::Taken);
 }
 netc_status netc_hvp(netc_model* model, const netc_call* call, netc_result** result) {
-  return answer(model, call, result, ask<Product::Hessian>);
+  return answer(model, call, result, ask<Product::Hessian>, Vectors::Taken);
 }
 netc_status netc_gradient(netc_model* model, const netc_call* call, netc_result** result) {
   return answer(model, call, result, gradient);

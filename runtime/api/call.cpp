@@ -70,7 +70,8 @@ DataCallback Call::reporter() {
   return warner([this](const Dataset& rows) { return describe_binding(live->model().signature(), rows); });
 }
 
-netc_status answer(netc_model* model, const netc_call* given, netc_result** result, Outcome (*work)(Call&)) noexcept {
+netc_status answer(netc_model* model, const netc_call* given, netc_result** result, Outcome (*work)(Call&),
+                   Vectors vectors) noexcept {
   if (result) *result = nullptr;
   return guarded([&](FloatMode& mode) {
     const netc_call nothing = {};
@@ -78,6 +79,8 @@ netc_status answer(netc_model* model, const netc_call* given, netc_result** resu
     Outcome outcome;
     together(cluster, [&] {
       Call call(model, given ? *given : nothing, mode, cluster);
+      if (vectors == Vectors::Refused && !call.vectors.views.empty())
+        throw OverrideError("only jvp, vjp and hvp take vectors");
       outcome = work(call);
     });
     if (result) *result = sealed(std::move(outcome)).release();

@@ -35,8 +35,11 @@ class Call {
   FloatMode& mode_;
 };
 
+enum class Vectors { Refused, Taken };
+
 // The body of a netc_function.
-netc_status answer(netc_model* model, const netc_call* given, netc_result** result, Outcome (*work)(Call&)) noexcept;
+netc_status answer(netc_model* model, const netc_call* given, netc_result** result, Outcome (*work)(Call&),
+                   Vectors vectors = Vectors::Refused) noexcept;
 
 // Adds the figures by the names that netc_evaluate gives them.
 void add_figures(const Evaluation& evaluation, netc_result& into);

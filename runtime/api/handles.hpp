@@ -13,6 +13,7 @@ struct netc_model {
 
   netc::LiveModel live;
   std::recursive_mutex turn;  // a callback may read the model that is calling it
+  int turns = 0;              // more than one, in such a callback
   netc::CancelFlag cancel = false;
 };
 
@@ -74,9 +75,14 @@ inline Outcome sealed(Outcome outcome) {
 // A model, for as long as it is this thread's turn.
 class Turn {
  public:
-  explicit Turn(netc_model* model) : model_(*not_null(model, "model")), lock_(model_.turn) {}
+  explicit Turn(netc_model* model) : model_(*not_null(model, "model")), lock_(model_.turn) { ++model_.turns; }
+  ~Turn() { --model_.turns; }
+
   LiveModel* operator->() const { return &model_.live; }
-  LiveModel& operator*() const { return model_.live; }
+  // For a call that changes the model.
+  LiveModel& alone() const {
+    return model_.turns == 1 ? model_.live : throw OverrideError("a callback cannot change the model that calls it");
+  }
 
  private:
   netc_model& model_;

@@ -79,18 +79,20 @@ netc_status netc_get_weights(netc_model* model, netc_result** result) {
 }
 
 netc_status netc_set_weights(netc_model* model, const netc_array* weights, size_t count) {
-  return guarded([&](FloatMode&) { Turn(model)->set_weights(GivenArrays(weights, count).views); });
+  return guarded([&](FloatMode&) { Turn(model).alone().set_weights(GivenArrays(weights, count).views); });
 }
 
 netc_status netc_load_weights(netc_model* model, const char* path, const char* take) {
-  return guarded([&](FloatMode&) { Turn(model)->change().load_weights(not_null(path, "path"), take ? take : ""); });
+  return guarded(
+      [&](FloatMode&) { Turn(model).alone().change().load_weights(not_null(path, "path"), take ? take : ""); });
 }
 
 netc_status netc_load_trained(netc_model* model, const char* path) {
   return guarded([&](FloatMode&) {
     const Turn live(model);
     const std::string file = not_null(path, "path");
-    if (!live->model().has_weights() && !live->model().signature().weights.empty()) live->change().load_trained(file);
+    if (!live->model().has_weights() && !live->model().signature().weights.empty())
+      live.alone().change().load_trained(file);
   });
 }
 

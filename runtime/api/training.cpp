@@ -77,7 +77,7 @@ Outcome train(Call& call) {
   const bool force = call.take_flag("force"), coloured = call.take_flag("colour");
   const std::optional<double> width = call.take_number("chart", 1e6);
 
-  const Model& model = call.live->model();
+  const Model& model = call.live.alone().model();
   std::vector<Settings> blocks = model.train_blocks(call.options);
   for (Settings& block : blocks) call.live->use(call.data.views, block);
   if (call.cluster.is_first()) {
@@ -102,7 +102,7 @@ Outcome train(Call& call) {
 Outcome step(Call& call) {
   const bool carry = call.take_flag("carry");
   auto outcome = std::make_unique<netc_result>();
-  outcome->add("error", call.live->step(call.options, carry, std::move(call.data.views)));
+  outcome->add("error", call.live.alone().step(call.options, carry, std::move(call.data.views)));
   return outcome;
 }
 

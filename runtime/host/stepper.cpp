@@ -3,6 +3,26 @@
 #include <bit>
 
 namespace netc {
+namespace {
+
+// In pieces of a fixed length, which the compiler turns into vectors. A block has room for one after its end.
+template <class Real>
+bool all_finite(const Real* elements, int64_t count) {
+  std::array<Real, 16 / sizeof(Real)> zeros = {};
+  for (int64_t first = 0; first < count; first += std::ssize(zeros)) {
+    for (size_t k = 0; k < zeros.size(); ++k) zeros[k] += elements[first + k] * 0;
+  }
+  return zeros == decltype(zeros){};
+}
+
+bool has_finite_weights(const Setup& setup) {
+  const void* weights = setup.parameters.at(setup.layout.weights_offset);
+  return setup.data.precision == Precision::F32
+             ? all_finite(static_cast<const float*>(weights), setup.layout.weights_size)
+             : all_finite(static_cast<const double*>(weights), setup.layout.weights_size);
+}
+
+}  // namespace
 
 Stepper::Stepper(std::unique_ptr<Setup> setup, Settings settings, bool carry)
     : setup_(std::move(setup)),
@@ -57,9 +77,10 @@ double Stepper::step(const Dataset& data, double rate) {
   const Batch batch = {data.training, {settings_.seed, Random::Use::Noise, static_cast<uint64_t>(++steps_)}};
   const FlushDenormals flush;
   const double error = method_->epoch(batch);
-  if (!std::isfinite(error)) {
+  if (!std::isfinite(error) || !has_finite_weights(*setup_)) {
     setup_->parameters.copy_from(before_);
-    fail("error: the error is {} on these data, so no step was taken", std::isnan(error) ? "NaN" : "infinite");
+    fail("error: {} not finite on these data, so no step was taken",
+         std::isfinite(error) ? "the new weights are" : "the error is");
   }
   return error / static_cast<double>(patterns_in(data, batch));
 }

@@ -32,11 +32,13 @@ Sources sources_of(const SavedModel& saved, const std::string& path) {
 }
 
 // A field of the same name in another model may be another thing.
-bool fits(const Coding& coding, const Field& field) {
+std::optional<Coding> fitted_to(const Field& field, Coding coding) {
   const auto cells = static_cast<size_t>(size_of(field.shape));
   const auto each_or_none = [&](const auto& list) { return list.empty() || list.size() == cells; };
-  return each_or_none(coding.mean) && each_or_none(coding.columns) && each_or_none(coding.positions) &&
-         std::ssize(coding.labels) <= field.classes;
+  if (!each_or_none(coding.mean) || std::ssize(coding.labels) > field.classes) return std::nullopt;
+  // One array may have filled all the cells, and its figures hold all the same.
+  if (!each_or_none(coding.columns) || !each_or_none(coding.positions)) coding.columns = {}, coding.positions = {};
+  return coding;
 }
 
 Elements starting_weights(const Weight& weight, Random random) {
@@ -150,8 +152,8 @@ void Model::adopt(SavedModel saved, const std::string& path, const std::vector<b
   for (size_t k = 0; k < codings_.size(); ++k) {
     const Field& field = signature().fields[k];
     const auto coding = saved.metadata->codings.find(field.name);
-    if (coding != saved.metadata->codings.end() && (taken.empty() || fits(coding->second, field)))
-      codings_[k] = coding->second;
+    if (coding == saved.metadata->codings.end()) continue;
+    codings_[k] = taken.empty() ? coding->second : fitted_to(field, coding->second).value_or(codings_[k]);
   }
 }
 

@@ -3,6 +3,7 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind REQUIRED CONFIG)
 
 nanobind_add_module(_core NOMINSIZE module.cpp predictor.cpp)
+target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(_core PRIVATE netc_api)
 netc_export_only(_core PyInit__core)
 

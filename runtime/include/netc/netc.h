@@ -138,7 +138,7 @@ typedef struct netc_cluster {
 NETC_API netc_status netc_cluster_agree(const netc_cluster* cluster, const char* failure);
 
 /* What each function below takes. Any part may be zero, and so may the pointer to it. Callbacks run in the caller's
- * thread and floating-point mode. They may read the model, and must not change or free it. */
+ * thread and floating-point mode. They may read the model, cannot change it, and must not free it. */
 typedef struct netc_call {
   const netc_array* data; /* by the names of inputs and outputs, or of columns; or else a file, by the option "data" */
   size_t data_count;
