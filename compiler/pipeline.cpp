@@ -82,6 +82,16 @@ std::vector<Residuals> residuals_of(const Context& context, std::span<const Valu
       name.empty() ? "" : fmt::format(" of `{}`", name));
 }
 
+Value normal_matrix(Value rows) {
+  Graph& graph = *rows.graph;
+  const Value real = select(broadcast(graph.site({Role::Live}, {}), rows.shape()), rows, 0);
+  const int64_t columns = rows.shape()[1];
+  const auto along = [&](size_t axis) {
+    return graph.view(real, {rows.shape()[0], columns, columns}, {Affine::along(0, 3), Affine::along(axis, 3)});
+  };
+  return graph.total(sum_over(along(1) * along(2), 0, 1));
+}
+
 // A penalty reads only weights, so its rows are the same for all patterns.
 std::vector<Value> least_squares_rows(const Context& context, Graph& graph, std::span<const Value> terms) {
   const std::vector<Value> weights = trained_weights(context, graph);
@@ -203,9 +213,10 @@ Computation gradient_graph(const Context& context, const Query& query) {
     const std::vector<Value> terms = terms_of(context, query, computation);
     for (const Value term : terms) error = error + term;
     graph.set_name(error.id, "E");
-    const std::vector<Value> results =
-        query.goal == Goal::Rows ? least_squares_rows(context, graph, terms)
+    std::vector<Value> results =
+        query.goal >= Goal::Rows ? least_squares_rows(context, graph, terms)
                                  : differentiate(context, query, error, roots.empty() ? Value{} : graph[roots.back()]);
+    if (query.goal == Goal::Normal) results[1] = normal_matrix(results[1]);
     roots.resize(query.values.size());
     for (const Value result : results) roots.push_back(result.id);
   }

@@ -21,6 +21,7 @@ struct Query {
     Tangent,         // E for each pattern, and its slope in the direction that Region::State holds
     Step,            // E for a batch of one pattern, and then the update, in place. Not with links.
     Rows,            // E as a sum of squares: how many a pattern has, their jacobian_rows(), and those of the penalties
+    Normal,          // the same, but with the batch's RᵀR in place of each pattern's rows R
   };
   Goal goal = Goal::Values;
   std::vector<NodeId> values;

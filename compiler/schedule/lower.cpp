@@ -219,6 +219,7 @@ class Lowering {
     };
     std::vector<Part> parts = parts_of(graph_, storage_, id);
     std::ranges::stable_sort(parts, {}, ready);
+    if (node.kind == Kind::Total && !buffers_[id]) lay_across_picks(id, parts);
     if (node.kind == Kind::Total && !plan_.tile.whole_batch) {
       add_clear({Phase::Prepare, 0, 1}, id);
     } else if (!find_fresh_parts(graph_, node.shape, parts)) {
@@ -227,6 +228,15 @@ class Lowering {
       add_clear(first, id);
     }
     for (const Part& part : parts) add_kernel(when_for(part), part, buffer_of(id));
+  }
+
+  // Each pattern then adds whole vectors to the total, and not single elements.
+  void lay_across_picks(NodeId id, std::span<const Part> parts) {
+    const Shape& shape = graph_.node(id).shape;
+    const bool picks_last =
+        std::ranges::all_of(parts, [](const Part& part) { return part.pick && part.pick_steps.back() != 0; });
+    if (picks_last && shape.size() > 1 && shape[shape.size() - 2] > 1)
+      buffers_[id] = plan_.add({name_of(id), Layout::of(join(shape, {1}), plan_.lanes(), shape.size() - 2)});
   }
 
   // A kernel with no work yet, and the map from its loops into the domain.

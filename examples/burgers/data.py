@@ -22,7 +22,7 @@ def exact(x: float, t: float) -> float:
 
 random.seed(0)
 # The points crowd towards x = 0, where the flow from both sides meets in a shock.
-places = [random.uniform(-1, 1) for _ in range(3000)]
+places = [random.uniform(-1, 1) for _ in range(6000)]
 write_table("points.csv", "x t", ((0.1 * s + 0.9 * s**3, random.random()) for s in places))
 grid = [(2 * i / 255 - 1, j / 20) for j in range(20) for i in range(256)]
 write_table("exact.csv", "x t u", ((x, t, exact(x, t)) for x, t in grid))

@@ -32,7 +32,7 @@ void together(const Cluster& cluster, const std::function<void()>& work) {
     }
     throw;  // with its own status
   }
-  cluster.any(false);
+  cluster.wait_for_all();
 }
 
 }  // namespace netc::api

@@ -84,7 +84,7 @@ Outcome train(Call& call) {
     check_outputs({path, supervision.checkpoint, history, plot}, model, blocks);
     check_checkpoint(supervision.checkpoint, supervision.resume, force);
   }
-  call.cluster.any(false);  // no process reads its data before that is known
+  call.cluster.wait_for_all();  // no process reads its data before that is known
 
   const Training training = run_blocks(call, std::move(blocks), supervision);
   Outcome outcome = outcome_of(model, training);

@@ -52,7 +52,9 @@ class Cluster {
   }
   double firsts(double own) const { return alone() ? own : meet(Purpose::Number, is_first() ? own : 0); }
   bool any(bool own) const { return alone() ? own : meet(Purpose::Number, own) > 0; }
-  // In place. It opens with no meeting, so nothing that can fail may come between the last one and this.
+  void wait_for_all() const { any(false); }
+  void sum(std::span<double> elements) const { wait_for_all(), sum(elements.data(), elements.size(), Precision::F64); }
+  // This one opens with no meeting, so nothing that can fail may come between the last one and it.
   void sum(void* elements, size_t count, Precision precision) const;
   // By rank.
   std::vector<std::string> gather(std::string own) const;

@@ -157,8 +157,7 @@ class Batched : public Descent {
     const int64_t size = gradient_.state_size();
     Elements pooled(states_.size());
     for (const uint32_t item : own_items_) std::copy_n(&states_[item * size], size, &pooled[item * size]);
-    cluster_.any(false);
-    cluster_.sum(pooled.data(), pooled.size(), Precision::F64);
+    cluster_.sum(pooled);
     states_ = std::move(pooled);
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <Eigen/Cholesky>
 #include <Eigen/QR>
 
 namespace netc {
@@ -40,6 +41,28 @@ MatrixXd damped(const MatrixXd& factor, double damping, double floor) {
   return stacked.topRows(unknowns);
 }
 
+MatrixXd scaled_normal_matrix(const std::vector<double>& cells, std::span<const double> scale) {
+  const int64_t columns = std::ssize(scale) + 1;
+  VectorXd units = VectorXd::Ones(columns);
+  units.head(columns - 1) = Eigen::Map<const VectorXd>(scale.data(), columns - 1).cwiseInverse();
+  return units.asDiagonal() * Eigen::Map<const MatrixXd>(cells.data(), columns, columns) * units.asDiagonal();
+}
+
+// What damped() gives, from a normal matrix whose diagonal is at most 1. Rounding may have left it indefinite.
+MatrixXd damped_normal(const MatrixXd& normal, double damping, double floor) {
+  const Eigen::Index unknowns = normal.cols() - 1;
+  Eigen::LLT<MatrixXd> cholesky;
+  do {
+    floor *= 100;
+    cholesky.compute(normal.topLeftCorner(unknowns, unknowns) +
+                     (damping + floor) * MatrixXd::Identity(unknowns, unknowns));
+  } while (cholesky.info() != Eigen::Success && floor < 1);
+  MatrixXd solved(unknowns, unknowns + 1);
+  solved.leftCols(unknowns) = cholesky.matrixU();
+  solved.col(unknowns) = cholesky.matrixL().solve(normal.col(unknowns).head(unknowns));
+  return solved;
+}
+
 }  // namespace
 
 LeastSquares::LeastSquares(int64_t unknowns)
@@ -51,11 +74,13 @@ LeastSquares::LeastSquares(int64_t unknowns)
 
 double LeastSquares::bytes(int64_t unknowns, int problems) {
   const auto columns = static_cast<double>(unknowns + 1);
-  return sizeof(double) * columns * (problems * static_cast<double>(height_for(unknowns + 1)) + 5 * columns);
+  return sizeof(double) * columns *
+         (problems * static_cast<double>(height_for(unknowns + 1)) + (6 + problems) * columns);
 }
 
 void LeastSquares::clear() {
   Eigen::Map<MatrixXd>(cells_.data(), height_, columns_).topRows(columns_).setZero();
+  normal_.clear();
   unsound_.assign(columns_, false);
   filled_ = columns_;
 }
@@ -100,8 +125,11 @@ void LeastSquares::transfer(Archive& archive) {
 
 std::vector<double> LeastSquares::column_lengths() const {
   std::vector<double> lengths(columns_ - 1);
-  for (int64_t k = 0; k + 1 < columns_; ++k)
-    lengths[k] = unsound_[k] ? NAN : Eigen::Map<const VectorXd>(&cells_[k * height_], k + 1).norm();
+  for (int64_t k = 0; k + 1 < columns_; ++k) {
+    lengths[k] = !normal_.empty() ? std::sqrt(normal_[k * columns_ + k])
+                 : unsound_[k]    ? NAN
+                                  : Eigen::Map<const VectorXd>(&cells_[k * height_], k + 1).norm();
+  }
   return lengths;
 }
 
@@ -110,10 +138,11 @@ LeastSquares::Step LeastSquares::step(std::span<const double> scale, double radi
   constexpr double slack = 0.1;
   constexpr int most_rounds = 20;
   const int64_t unknowns = columns_ - 1;
-  const MatrixXd factor = scaled_factor(cells_, height_, scale);
+  const bool rough = !normal_.empty();
+  const MatrixXd matrix = rough ? scaled_normal_matrix(normal_, scale) : scaled_factor(cells_, height_, scale);
   VectorXd move;
   for (int round = 1;; ++round) {
-    const MatrixXd solved = damped(factor, damping, epsilon);
+    const MatrixXd solved = rough ? damped_normal(matrix, damping, epsilon) : damped(matrix, damping, epsilon);
     const auto triangle = solved.leftCols(unknowns).triangularView<Eigen::Upper>();
     move = -triangle.solve(solved.col(unknowns));
     const double excess = move.norm() / radius - 1;
@@ -126,8 +155,8 @@ LeastSquares::Step LeastSquares::step(std::span<const double> scale, double radi
     damping = std::max(0.0, damping + excess / triangle.transpose().solve(move.normalized()).squaredNorm());
   }
 
-  const VectorXd change = factor.leftCols(unknowns) * move;
-  Step step = {{}, move.norm(), -change.dot(change + 2 * factor.col(unknowns)), damping};
+  const VectorXd change = matrix.leftCols(unknowns) * move, twice_on = change + 2 * matrix.col(unknowns);
+  Step step = {{}, move.norm(), rough ? -move.dot(twice_on.head(unknowns)) : -change.dot(twice_on), damping};
   for (int64_t k = 0; k < unknowns; ++k) step.move.push_back(move[k] / scale[k]);
   return step;
 }

@@ -24,6 +24,9 @@ class LeastSquares {
   // Of a problem that is folded.
   void transfer(Archive& archive);
 
+  // Takes [J r]ᵀ[J r] instead of the rows. It is far cheaper to find and to solve, and has half the digits.
+  void assign(std::vector<double> normal_matrix) { normal_ = std::move(normal_matrix); }
+
   // Not finite for a column that was given such a number.
   std::vector<double> column_lengths() const;
 
@@ -42,7 +45,8 @@ class LeastSquares {
 
  private:
   int64_t columns_, height_, filled_;
-  std::vector<double> cells_;     // by column: the factor, and below it the rows that wait
+  std::vector<double> cells_;  // by column: the factor, and below it the rows that wait
+  std::vector<double> normal_;
   std::vector<uint8_t> unsound_;  // by column
 };
 

@@ -1,5 +1,6 @@
 // Levenberg–Marquardt as a trust-region method: each step is the best for the linearised residuals within a radius,
 // which grows and shrinks with how well they foretold the last. Each weight is measured by its effect on them.
+// With many weights, steps come from the normal equations until those make no more progress, and then from the rows.
 #include "runtime/run/team.hpp"
 #include "runtime/train/least_squares.hpp"
 #include "runtime/train/methods.hpp"
@@ -37,9 +38,17 @@ class Marquardt : public Iterative {
         error_program_(share_out(error_job(setup), load, rows.shares, setup.cluster).schedule),
         team_(rows.shares),
         scale_(vector.size()) {
-    for (int share = 0; share < rows.shares; ++share)
+    constexpr int64_t few_unknowns = 24;  // up to here, the exact factor costs little more
+    if (vector.size() > few_unknowns && setup.data.precision == Precision::F64) {
+      normal_program_.emplace(share_out(job_for(setup.context, {.goal = Query::Goal::Normal, .training = true}), load,
+                                        rows.shares, setup.cluster)
+                                  .schedule);
+    }
+    for (int share = 0; share < rows.shares; ++share) {
       shares_.push_back(
-          {{rows_program_, setup.shared()}, {error_program_, setup.shared()}, LeastSquares(vector.size())});
+          {Runner(rows_program_, setup.shared()), Runner(error_program_, setup.shared()), LeastSquares(vector.size())});
+      if (normal_program_) shares_.back().normal.emplace(*normal_program_, setup.shared());
+    }
   }
 
   void transfer(Archive& archive) override {
@@ -58,18 +67,20 @@ class Marquardt : public Iterative {
 
  private:
   struct Share {
-    Runner rows, terms;
+    std::optional<Runner> rows, terms;
     LeastSquares problem;
+    std::optional<Runner> normal;
     double sum = 0;  // of the last pass: its residuals, or its E
   };
   struct State {
     double error = NAN, radius = 0, damping = 0;
     double last_fall = INFINITY;  // as foretold
+    int64_t polishing = 0;        // the normal equations have taken it as far as they can
   };
 
   // Returns the sum of the shares' sums, over all processes.
   template <class AfterTile>
-  double sum_over(Runner Share::* runner, Batch patterns, AfterTile after_tile) {
+  double sum_over(std::optional<Runner> Share::* runner, Batch patterns, AfterTile after_tile) {
     poll();  // in a cluster the flag changes only at meetings, so all processes stop here or none does
     return setup.cluster.sum_of([&] {
       team_.run([&](int index) {
@@ -77,7 +88,7 @@ class Marquardt : public Iterative {
         const Batch part = setup.cluster.share(patterns).share(index, team_.shares());
         share.sum = 0;
         if (part.size() == 0) return;
-        (share.*runner).run(part, [&] {
+        (share.*runner)->run(part, [&] {
           poll();
           after_tile(share);
         });
@@ -91,7 +102,7 @@ class Marquardt : public Iterative {
   double error(Batch patterns) {
     const size_t terms = setup.context.network.terms.size();
     return sum_over(&Share::terms, patterns, [&](Share& share) {
-      for (size_t k = 0; k < terms; ++k) share.sum += share.terms.sum(k);
+      for (size_t k = 0; k < terms; ++k) share.sum += share.terms->sum(k);
     });
   }
 
@@ -109,11 +120,11 @@ class Marquardt : public Iterative {
     Elements penalties;
     residuals_ = sum_over(&Share::rows, patterns, [&](Share& share) {
       Elements rows;
-      share.rows.for_each_pattern([&](int64_t place, uint32_t) { share.rows.read(Rows, place, rows); });
+      share.rows->for_each_pattern([&](int64_t place, uint32_t) { share.rows->read(Rows, place, rows); });
       share.problem.add(rows);
-      share.sum += share.rows.sum(Count);
+      share.sum += share.rows->sum(Count);
       if (&share == &shares_[0] && setup.cluster.is_first() && penalties.empty())
-        share.rows.read(PenaltyRows, 0, penalties);
+        share.rows->read(PenaltyRows, 0, penalties);
     });
     // A penalty counts once for each pattern.
     const double repeats = std::sqrt(static_cast<double>(patterns_in(setup.data, patterns)));
@@ -125,6 +136,29 @@ class Marquardt : public Iterative {
     whole.fold();
     if (!setup.cluster.alone()) join_processes(whole);
     return whole;
+  }
+
+  const LeastSquares& linearise_roughly(Batch patterns) {
+    sum_over(&Share::normal, patterns, [](Share& share) { share.sum = 1; });
+    const size_t columns = vector.size() + 1;
+    Elements normal(columns * columns), part;
+    for (Share& share : shares_) {
+      if (share.sum == 0) continue;
+      part.clear();
+      share.normal->read(Rows, 0, part);
+      std::ranges::transform(normal, part, normal.begin(), std::plus());
+    }
+    part.clear();
+    if (setup.cluster.is_first()) shares_[0].normal->read(PenaltyRows, 0, part);
+    const auto repeats = static_cast<double>(patterns_in(setup.data, patterns));
+    for (size_t k = 0; k < part.size(); ++k) {
+      const double* row = &part[k - k % columns];
+      for (size_t j = 0; j < columns && part[k] != 0; ++j)
+        normal[k % columns * columns + j] += repeats * part[k] * row[j];
+    }
+    setup.cluster.sum(normal);
+    shares_[0].problem.assign(std::move(normal));
+    return shares_[0].problem;
   }
 
   // Stacking the factors adds up the normal equations, without the loss of forming them.
@@ -163,9 +197,12 @@ class Marquardt : public Iterative {
     if (state.radius == 0) state.error = error(patterns);
     finished = state.error == 0;
     if (finished || !std::isfinite(state.error)) return state.error;
-    const LeastSquares& problem = linearise(patterns);
+    const bool rough = normal_program_ && !state.polishing;
+    const LeastSquares& problem = rough ? linearise_roughly(patterns) : linearise(patterns);
     Elements scale = scale_for(problem);
     if (state.radius == 0) state.radius = first_radius(scale, weights, state.error);
+
+    const double radius = state.radius;
 
     // A fall below this may be lost in the rounding of E, while the residuals still point the way.
     const double blur = std::pow(epsilon(), 0.6) * state.error;
@@ -190,12 +227,14 @@ class Marquardt : public Iterative {
       finished = !(step.fall > epsilon() * state.error) || trial == weights;
       if (finished) break;
     }
+    if (rough && std::exchange(finished, false)) state = {.error = state.error, .radius = radius, .polishing = 1};
     state_ = state;
     scale_ = std::move(scale);
     return state.error;
   }
 
   Program rows_program_, error_program_;
+  std::optional<Program> normal_program_;
   std::vector<Share> shares_;
   Team team_;
   State state_;

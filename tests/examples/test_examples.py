@@ -44,8 +44,10 @@ class Examples(unittest.TestCase):
     def test_every_example_is_tested_and_in_the_gallery(self):
         gallery = (EXAMPLES / "README.md").read_text()
         for steps in EXAMPLES.glob("*/steps"):
-            self.assertTrue(hasattr(self, "test_" + steps.parent.name.replace("-", "_")), steps)
-            self.assertIn(f"[{steps.parent.name}]", gallery)
+            name = steps.parent.name
+            # Those of host programs are tested with the installed library.
+            self.assertTrue(name.startswith("host-") or hasattr(self, "test_" + name.replace("-", "_")), name)
+            self.assertIn(f"[{name}]", gallery)
 
     def test_an_unknown_name_lists_the_examples(self):
         done = subprocess.run([EXAMPLES / "run", "nothing"], capture_output=True, text=True)
@@ -107,6 +109,9 @@ class Examples(unittest.TestCase):
             self.assertAlmostEqual(self.weights()[name], truth, delta=3 * errors[name])
         # The offset is all but independent of the rest, so its error is that of a mean.
         self.assertAlmostEqual(errors["offset"], 0.05 / math.sqrt(200), delta=4e-4)
+
+    def test_burgers(self):
+        self.assertLess(float(re.search(r"relative L2 error (\S+)", self.run_example("burgers"))[1]), 2e-3)
 
     def test_tanks(self):
         self.run_example("tanks")
