@@ -46,3 +46,18 @@ target_sources(test_api PRIVATE ${locales}/de_DE.UTF-8/LC_NUMERIC)
 target_include_directories(test_api PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_api PRIVATE NETC_VERSION="${PROJECT_VERSION}" NETC_LOCALES="${locales}")
 target_compile_options(test_api PRIVATE -O0)  # all the work is the library's, and this halves the time to build
+
+# These build netc again, as a wheel and inside another project. With this compiler and launcher, the cache serves them.
+set(embedding ${CMAKE_CURRENT_BINARY_DIR}/embedding)
+add_test(NAME wheel COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/embedding/install_wheel ${embedding})
+add_test(NAME embedding COMMAND ${CMAKE_COMMAND} -E env NETC=$<TARGET_FILE:netc> ${embedding}/venv/bin/python -B -m unittest
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/embedding)
+set_tests_properties(wheel PROPERTIES FIXTURES_SETUP wheel)
+set_tests_properties(embedding PROPERTIES FIXTURES_REQUIRED wheel)
+set_tests_properties(wheel embedding PROPERTIES
+  ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}")
+
+# Neither is built for the tests. As targets, they have their flags for the linter.
+add_subdirectory(bench/predictor)
+add_executable(example_host EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/host-cpp/host.cpp)
+target_link_libraries(example_host PRIVATE netc::netc)

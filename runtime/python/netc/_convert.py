@@ -23,6 +23,8 @@ def as_arrays(named: Named) -> dict[str, Any]:
 def _as_array(name: str, column: Any) -> Any:
     """Numbers as they lie, wherever that can be; anything else as a list of labels and its shape."""
     array = np.asarray(column)
+    if array is not column and np.ma.is_masked(column):
+        array = np.where(column.mask, np.nan if array.dtype.kind in "fiub" else None, array)  # type: ignore[arg-type]
     kind, size = array.dtype.kind, array.dtype.itemsize
     if kind in "fiub":
         plain = size <= 8 and array.dtype.isnative and all(stride % size == 0 for stride in array.strides)

@@ -56,6 +56,10 @@ class Weights(Mapping[str, Array]):
         self._model.set_weights(as_arrays(weights))
         self._read()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is a plain dictionary, with no tie to the model."""
+        return dict, (self._arrays,)
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._arrays)
 
