@@ -15,7 +15,7 @@ output brightness = sum(amounts * exp(-((wavelength - centres) / width)^2))
 
 wavelength = np.linspace(0, 6, 300)
 peaks = np.exp(-(((wavelength[:, None] - np.arange(1, 6)) / 0.7) ** 2))
-noise = np.random.default_rng(0).normal(-0.02, 0.05, len(wavelength))  # the sensor reads a little low
+noise = np.random.default_rng(1).normal(0, 0.05, len(wavelength))
 spectrum = {"wavelength": wavelength, "brightness": peaks @ [2, 0, 0.5, 0, 1] + noise}
 
 model = netc.compile(SOURCE)

@@ -1,4 +1,6 @@
 // The models with every size known at compile time, as one would write them for speed.
+#include <algorithm>
+
 #include <Eigen/Core>
 
 #include "tests/bench/predictor/peers.hpp"

@@ -1,5 +1,6 @@
 // Usage: bench_predictor FOLDER
 // Checks that netc and its peers agree on the models in FOLDER, and prints what one call of each takes.
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <random>

@@ -10,10 +10,15 @@ namespace netc::bench {
 #ifdef WITH_ONNXRUNTIME
 namespace {
 
+Ort::SessionOptions on_one_thread() {
+  Ort::SessionOptions options;
+  options.SetIntraOpNumThreads(1);
+  return options;
+}
+
 class OnnxModel {
  public:
-  explicit OnnxModel(const Case& model)
-      : session_(environment_, (model.stem + ".onnx").c_str(), Ort::SessionOptions().SetIntraOpNumThreads(1)) {
+  explicit OnnxModel(const Case& model) : session_(environment_, (model.stem + ".onnx").c_str(), on_one_thread()) {
     const Ort::AllocatorWithDefaultOptions allocator;
     const auto zeros = [&](int64_t size) {
       const std::array<int64_t, 3> shape = {1, 1, size};

@@ -80,9 +80,8 @@ def time_predictor():
 
 
 def time_batches():
-    print(
-        "\n| µs per call | Layers | Patterns | netc | JAX | PyTorch | fastest peer / netc |\n|---|---|--:|--:|--:|--:|--:|"
-    )
+    print("\n| µs per call | Layers | Patterns | netc | JAX | PyTorch | fastest peer / netc |")
+    print("|---|---|--:|--:|--:|--:|--:|")
     for (inputs, units, outputs), rows in SIZES:
         model = netc.compile(SOURCE.format(inputs, units, outputs))
         x, y = (random.standard_normal((rows, size), np.float32) for size in (inputs, outputs))
