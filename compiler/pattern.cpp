@@ -191,6 +191,22 @@ RowLayout pattern_row(const Signature& signature) {
   return row;
 }
 
+// The gates of a narrow recurrent layer would each be loaded from the halves of two stores, and wait for both to
+// reach the cache. With 8 units, half vectors take a third off an LSTM's time.
+Target pattern_target(const Network& network, Target target, Precision precision) {
+  constexpr int64_t widest_vector = 64, few_weights = 1024;
+  const auto is_wide_state = [&](NodeId id) {
+    const Node& node = network.graph.node(id);
+    return node.kind == Kind::Link && 2 * size_of(node.shape) > target.lanes(precision);
+  };
+  int64_t weights = 0;
+  for (const Weight& weight : network.signature.weights) weights += size_of(weight.shape);
+  if (network.recurrent && target.vector_bytes == widest_vector && weights <= few_weights &&
+      std::ranges::none_of(ancestors(network.graph, outputs_query(network).values), is_wide_state))
+    target.vector_bytes /= 2;
+  return target;
+}
+
 PatternPlan plan_pattern(const Context& context, Answer answer) {
   const Network& network = context.network;
   if (network.outputs.empty()) fail("error: the model has no output to predict");

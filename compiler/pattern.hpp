@@ -35,7 +35,10 @@ struct PatternPlan {
 // The inputs, and then the targets.
 RowLayout pattern_row(const Signature& signature);
 
-// The context's row is that one.
+// The same machine, with the width of vector that suits one pattern of this network.
+Target pattern_target(const Network& network, Target target, Precision precision);
+
+// The context has that row and that target.
 PatternPlan plan_pattern(const Context& context, Answer answer);
 
 }  // namespace netc

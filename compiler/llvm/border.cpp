@@ -6,6 +6,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Triple.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/llvm/machine.hpp"
 
@@ -40,7 +41,7 @@ class BorderWriter {
 
     enter_mode();
     take_inputs();
-    if (tile) ir_.CreateCall(tile, regions_);
+    llvm::CallInst* call = tile ? ir_.CreateCall(tile, regions_) : nullptr;
     if (!border_.faults.empty()) check_faults();
     for (const auto& [next, offset, count] : border_.state) {
       convert(address(next), inner_, address({Region::State, offset}), inner_, count);
@@ -50,6 +51,10 @@ class BorderWriter {
       convert(address(inside), inner_, output(k), outer_, count, figures, Direction::Out);
     }
     leave(ir_.getInt32(0));
+    // A call, and results that go through memory, are a sixth of a small model's time.
+    constexpr unsigned most_inlined = 1000;
+    if (llvm::InlineFunctionInfo info; call && inner_ == outer_ && tile->getInstructionCount() <= most_inlined)
+      llvm::InlineFunction(*call, info, /*MergeAttributes=*/true);
   }
 
  private:

@@ -21,6 +21,7 @@ class ObjectWriter {
   void add(const Export& exported) {
     emit(exported.module, module_);
     emit_border(exported.module, exported.border, module_);
+    if (llvm::Function* tile = module_.getFunction("tile"); tile && tile->use_empty()) tile->eraseFromParent();
     std::vector<llvm::Function*> borders;
     for (const Border::Function& function : exported.border.functions)
       borders.push_back(module_.getFunction(function.name));

@@ -28,7 +28,7 @@ std::string prepared_tape(const PatternPlan& plan, const Setup& setup) {
 Built build(const Model& model, const Settings& settings, const BuildOptions& options) {
   const Network& network = model.network();
   const Precision precision = *settings.precision;
-  const Target target = find_cross_target(options.system, options.cpu, precision);
+  const Target target = pattern_target(network, find_cross_target(options.system, options.cpu, precision), precision);
   const Setup setup(network, target, settings.settling, model.weights(settings.seed),
                     no_patterns(network, precision, model.codings()));
 

@@ -10,13 +10,13 @@ Dataset layout_of(const Dataset& data, std::span<const Coding> codings) {
   return {.layout = data.layout, .precision = data.precision, .codings = {codings.begin(), codings.end()}};
 }
 
-// One of a few loads, so that calls of many sizes share their code.
+// One of a few loads, so that calls of many sizes share their code. A small batch pays for its whole load.
 Load usual_load(Load load) {
   constexpr int64_t many = int64_t{1} << 32;
   const auto next = [](int64_t count, std::initializer_list<int64_t> sizes) {
     return *std::ranges::lower_bound(sizes, count);
   };
-  return {next(load.width, {1, 4, 16, 128, 2048, many}),
+  return {next(load.width, {1, 4, 16, 32, 64, 128, 256, 2048, many}),
           load.steps ? std::optional(next(*load.steps, {1, 4, 16, many})) : std::nullopt};
 }
 
@@ -150,7 +150,10 @@ LiveModel::Source LiveModel::predictor_source(const Settings& settings) {
   const Weights& current = weights(settings.seed);
   auto& [setup, code, version, codings_version] = predictors_[machine_of(settings)];
   if (codings_version != codings_version_) {
-    setup = set_up(settings, no_patterns(model_.network(), *settings.precision, model_.codings()));
+    const Network& network = model_.network();
+    setup = std::make_unique<Setup>(network, pattern_target(network, find_target(settings.cpu), *settings.precision),
+                                    settings.settling, current,
+                                    no_patterns(network, *settings.precision, model_.codings()));
     if (!code) code = std::make_shared<const PredictorCode>(setup->context);
     codings_version = codings_version_;
   } else if (version != version_) {
