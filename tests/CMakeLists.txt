@@ -32,6 +32,7 @@ endfunction()
 
 netc_command_tests(cli)
 netc_command_tests(examples)
+netc_command_tests(docs)
 if(TARGET netc_mpi)
   netc_command_tests(mpi)
 endif()

@@ -1,11 +1,9 @@
 """Pairs of the digits example's pictures. No picture is in both files, and half of the pairs match."""
 
-import gzip
 import random
 from collections.abc import Iterator
-from pathlib import Path
 
-from tables import write_table
+from tables import digits, write_table
 
 
 def pairs(pictures: list[list[str]], count: int) -> Iterator[list[str]]:
@@ -18,8 +16,7 @@ def pairs(pictures: list[list[str]], count: int) -> Iterator[list[str]]:
 
 
 random.seed(0)
-text = gzip.decompress((Path(__file__).parent / "../digits/digits.csv.gz").read_bytes()).decode()
-rows = [line.split(",") for line in text.split()]
+rows = digits()
 header = " ".join(f"{side}{k}" for side in ("left", "right") for k in range(64)) + " verdict"
 write_table("train.csv", header, pairs([row for k, row in enumerate(rows) if k % 5], 10000))
 write_table("test.csv", header, pairs(rows[::5], 2000))
