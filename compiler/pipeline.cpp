@@ -65,6 +65,7 @@ Computation plain(Computation computation, bool one_pattern) {
 
 std::vector<Value> trained_weights(const Context& context, Graph& graph) {
   std::vector<Value> weights;
+  weights.reserve(context.parameters.trained.size());
   for (const uint32_t k : context.parameters.trained)
     weights.push_back(graph.site({Role::Weight, k}, context.network.signature.weights[k].shape));
   return weights;
@@ -107,6 +108,7 @@ std::vector<Value> least_squares_rows(const Context& context, Graph& graph, std:
 
 std::vector<Value> terms_of(const Context& context, const Query& query, Computation& computation) {
   std::vector<Value> terms;
+  terms.reserve(context.network.terms.size());
   for (size_t k = 0; k < context.network.terms.size(); ++k)
     terms.push_back(computation.graph[computation.roots[query.values.size() + k]]);
   return terms;
@@ -121,6 +123,7 @@ std::vector<Value> differentiate(const Context& context, const Query& query, Val
   std::vector<Value> results = {error};
   if (query.goal == Goal::Tangent) {
     std::vector<Seed> seeds;
+    seeds.reserve(weights.size());
     for (const Value w : weights) seeds.push_back({w, graph.site({Role::Tangent, w->site.index}, w.shape())});
     return {error, push_forward(error, seeds, Reach::Links)};
   }
@@ -136,6 +139,7 @@ std::vector<Value> differentiate(const Context& context, const Query& query, Val
       continue;
     }
     std::vector<Value> moments;
+    moments.reserve(query.rule.moments());
     for (int j = 0; j < query.rule.moments(); ++j) {
       moments.push_back(graph.site({Role::Moment, index * query.rule.moments() + j}, weights[k].shape()));
     }
@@ -250,6 +254,7 @@ Job update_job(const Context& context, const UpdateRule& rule, int64_t shares) {
   RunJob run(context, shares);
   const Value weights = run.array(Role::Weight, 0, Region::Parameters), gradient = run.gradient();
   std::vector<Value> moments;
+  moments.reserve(rule.moments());
   for (uint32_t j = 0; j < rule.moments(); ++j) moments.push_back(run.array(Role::Moment, j, Region::State));
 
   Job& job = run.job;

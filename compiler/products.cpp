@@ -175,6 +175,7 @@ std::vector<Value> values_of(Graph& graph, std::span<const NodeId> nodes) {
 
 std::vector<Value> weight_sites(const Signature& signature, Graph& graph) {
   std::vector<Value> sites;
+  sites.reserve(signature.weights.size());
   for (const Weight& weight : signature.weights)
     sites.push_back(graph.site({Role::Weight, static_cast<uint32_t>(sites.size())}, weight.shape));
   return sites;

@@ -138,6 +138,7 @@ class DotWriter {
     const auto like_first = [&](const Edge* edge) { return edge->partial == edges[0]->partial; };
     if (std::ranges::all_of(edges, like_first)) return escaped(edges[0]->partial);
     std::vector<std::string> lines;
+    lines.reserve(edges.size());
     for (const Edge* edge : edges) {
       lines.push_back(coloured(faint, "∂" + edge->value + ":  ") + escaped(edge->partial) + left_break);
     }

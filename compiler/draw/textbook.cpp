@@ -109,6 +109,7 @@ void feed_from_names(Computation& computation) {
 
 Computation textbook_form(const Network& network, bool with_error) {
   std::vector<NodeId> roots;
+  roots.reserve(network.values.size());
   for (const Network::Named& value : network.values) roots.push_back(value.node);
   for (size_t k = 0; with_error && k < network.terms.size(); ++k) roots.push_back(network.terms[k].node);
   Computation computation = rewrite(network.graph, roots, Respelling(network));

@@ -210,6 +210,7 @@ class UnitFinder {
   Value as_operation(Value x, Formula& formula) {
     ++formula.operations;
     std::vector<Value> operands;
+    operands.reserve(x->operands.size());
     for (size_t k = 0; k < x->operands.size(); ++k) operands.push_back(as_operand(x.operand(k), formula));
     return formula.graph.map(x->op, std::move(operands));
   }

@@ -156,6 +156,7 @@ void Elaborator::finish_error() {
          printable(sources_.main.name));
   }
   std::vector<NodeId> roots;
+  roots.reserve(terms.size());
   for (const Network::Term& term : terms) roots.push_back(term.node);
   const auto is_input = [&](size_t field) { return !builder_.fields()[field].is_target; };
   if (std::ranges::all_of(builder_.fields(), &Field::is_target) ||
@@ -172,6 +173,7 @@ void Elaborator::finish_error() {
 void Elaborator::warn_of_zero_derivatives() {
   if (builder_.derivatives.empty()) return;
   std::vector<NodeId> nodes;
+  nodes.reserve(builder_.derivatives.size());
   for (const auto& [node, span] : builder_.derivatives) nodes.push_back(node);
   const auto [graph, slopes] = expand_derivatives(rewrite(builder_.graph(), nodes));
   std::vector<Span> warned;

@@ -131,7 +131,7 @@ Diagnostic Elaborator::unknown(Span name, bool as_function) const {
         .hint("pass it as an argument");
   }
   if (defined == context_.statement && as_function) {
-    return Diagnostic(name, "{} calls itself, which no node or layer may do", code(name));
+    return {name, "{} calls itself, which no node or layer may do", code(name)};
   }
   const std::string cycle = is_value ? fmt::format("a cycle must pass through `prev`, as in `prev({})`", text) : "";
   if (defined == context_.statement)

@@ -10,7 +10,7 @@ namespace {
 
 // In a real, where size_of would overflow.
 double count_elements(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
 }
 
 std::optional<Shape> agree(const Shape& a, const Shape& b) {

@@ -66,6 +66,7 @@ decltype(Weight::start) Elaborator::starting_values(const Statement& statement, 
 decltype(Weight::start) Elaborator::distribution(const Expr& call) {
   const bool uniform = call.token.text() == "uniform";
   std::vector<Item> given;
+  given.reserve(call.operands.size());
   for (const Expr* argument : call.operands) given.push_back(expression(*argument));
   const std::vector<Item> arguments =
       match_arguments(call, given, {{{uniform ? "low" : "mean"}, {uniform ? "high" : "sd"}}});

@@ -59,7 +59,7 @@ void for_each_point(const Shape& box, Visit visit) {
   std::vector<int64_t> point(box.size());
   for (int64_t left = size_of(box); left > 0; --left) {
     visit(point);
-    for (size_t axis = box.size(); axis-- > 0 && ++point[axis] == box[axis];) point[axis] = 0;
+    for (size_t axis = box.size(); axis > 0 && ++point[axis - 1] == box[axis - 1]; --axis) point[axis - 1] = 0;
   }
 }
 

@@ -42,6 +42,7 @@ class Printer {
 
   std::string definition(const Node& node) const {
     std::vector<std::string> x;
+    x.reserve(node.operands.size());
     for (const NodeId operand : node.operands) x.push_back(name(operand));
     switch (node.kind) {
       case Kind::Constant: return fmt::to_string(node.number);

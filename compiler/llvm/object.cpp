@@ -23,6 +23,7 @@ class ObjectWriter {
     emit_border(exported.module, exported.border, module_);
     if (llvm::Function* tile = module_.getFunction("tile"); tile && tile->use_empty()) tile->eraseFromParent();
     std::vector<llvm::Function*> borders;
+    borders.reserve(exported.border.functions.size());
     for (const Border::Function& function : exported.border.functions)
       borders.push_back(module_.getFunction(function.name));
     // The names of the entries are then free for the next export, and for other models in one program.

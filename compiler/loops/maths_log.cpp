@@ -7,11 +7,11 @@ namespace netc::maths {
 namespace {
 
 // x = 2^exponent · (1 + f), with 1 + f in [√½, √2).
-struct Reduced {
+struct Split {
   Vector exponent, f;
 };
 
-Reduced reduce(Vector x) {
+Split split_exponent(Vector x) {
   Builder& builder = *x.builder;
   const Vector least = bits_of(builder.real(std::numbers::sqrt2 / 2));
   const Vector bits = emit(Code::AddWhole, {bits_of(x), emit(Code::SubWhole, {bits_of(builder.real(1)), least})});
@@ -28,7 +28,7 @@ Vector log_near_one(Vector f, const Table& fit) {
 }
 
 Vector log_of_normal(Vector x) {
-  const auto [exponent, f] = reduce(x);
+  const auto [exponent, f] = split_exponent(x);
   // Fitted for 1 + f in [√½, √2], in the relative error of the logarithm.
   return fma(exponent, std::numbers::ln2,
              log_near_one(f, {{0.66666776, 0.3997758, 0.2987098},
@@ -84,7 +84,7 @@ Wide operator/(Vector a, Wide b) {
 // exponent · ln 2 + 2s + s³ (⅔ + s² P(s²)), for a positive and finite x.
 Wide wide_log(Vector x) {
   Builder& builder = *x.builder;
-  const auto [exponent, f] = reduce(x);
+  const auto [exponent, f] = split_exponent(x);
   const Wide s = f / sum(builder.real(2), f), z = s * s;
   // Fits (2 atanh s − 2s − ⅔ s³) / s⁵ for 1 + f in [√½, √2], in the relative error of the logarithm.
   const Vector tail =

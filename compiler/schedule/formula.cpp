@@ -63,6 +63,7 @@ TermId Formulas::arithmetic(Kernel& kernel, const Node& node, const IndexMap& in
     return kernel.add({.kind = Term::Kind::Fma, .operands = std::move(operands)});
   }
   std::vector<TermId> operands;
+  operands.reserve(node.operands.size());
   for (size_t k = 0; k < node.operands.size(); ++k) operands.push_back(operand(node, k));
   return node.is(Op::Square) ? apply(Op::Mul, {operands[0], operands[0]}) : apply(node.op, std::move(operands));
 }

@@ -46,6 +46,7 @@ class Lowering {
       add_kernel({phase, last(), patterns(graph_.node(id).rate)}, whole(graph_, id), to);
     // Work is done as soon as its operands are there, while they are in the cache.
     std::vector<std::tuple<Phase, Position, size_t>> turns;
+    turns.reserve(kernels_.size());
     for (const auto& [position, kernel] : kernels_) turns.emplace_back(kernel.phase, position, turns.size());
     std::ranges::sort(turns);
     plan_.kernels.reserve(turns.size());

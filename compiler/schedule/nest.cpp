@@ -103,6 +103,7 @@ class LoopNest {
     const std::vector<Point> points = block.points(~AxisSet{0});
     prefetch(block, points, 0);
     std::vector<Vectors> values;
+    values.reserve(kernel_.stores.size());
     for (const Store& store : kernel_.stores) values.push_back(block.values(store.value, points));
     for (size_t s = 0; s < values.size(); ++s) {
       for (size_t k = 0; k < points.size(); ++k) block.store(kernel_.stores[s], points[k], values[s][k]);

@@ -61,7 +61,8 @@ bool find_fresh_parts(const Graph& graph, const Shape& shape, std::vector<Part>&
     if (!count || parts[k].pick) return false;
     int64_t first_here = *count;
     if (k > 0 || *count < size) {
-      if (written.empty() || (traced += *count) > 2 * most_to_trace) return false;
+      traced += *count;
+      if (written.empty() || traced > 2 * most_to_trace) return false;
       const Subspace moving(domain, [&](size_t axis) { return position.strides[axis] != 0; });
       position = compose({position}, moving.embedding, moving.shape.size())[0];
       for_each_point(moving.shape, [&](const auto& point) {

@@ -103,7 +103,8 @@ Kernel Plan::transposition(Phase phase, BufferId from, size_t from_axis, BufferI
   // A square block takes log₂ lanes shuffles for each vector, and a flat one about half as many as a square one.
   const int64_t blocks = divide_up(shape[to_axis], lanes()) * divide_up(shape[from_axis], lanes());
   const int64_t vectors = std::min<int64_t>(shape[to_axis], lanes()) + std::min<int64_t>(shape[from_axis], lanes());
-  tiling.cycles = 1.25 * vectors * blocks * (size_of(shape) / (shape[to_axis] * shape[from_axis]));
+  const int64_t planes = size_of(shape) / (shape[to_axis] * shape[from_axis]);
+  tiling.cycles = 1.25 * vectors * blocks * planes;
   return kernel;
 }
 

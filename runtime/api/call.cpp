@@ -51,7 +51,7 @@ void Call::say(netc_channel channel, std::string_view text) {
 }
 
 bool Call::show(const Progress& progress) {
-  const netc_progress shown = {progress.block,  progress.blocks, name_of(progress.method).data(),
+  const netc_progress shown = {progress.block,  progress.blocks, name_of(progress.method),
                                progress.epoch,  progress.epochs, progress.epoch_ended,
                                progress.part,   progress.error,  progress.validation_error.value_or(NAN),
                                progress.seconds};

@@ -61,6 +61,7 @@ std::vector<std::string> labels_of(std::span<const Field> fields, std::span<cons
   Coding known = {.labels = codings[field].labels};
   if (known.labels.empty()) known.labels = codings[owner].labels.empty() ? fields[owner].labels : codings[owner].labels;
   std::vector<std::string> labels;
+  labels.reserve(fields[field].classes);
   for (int64_t k = 0; k < fields[field].classes; ++k) labels.push_back(known.label(k));
   return labels;
 }

@@ -37,6 +37,7 @@ bool overrides_derivatives(const Network& network) {
     return network.graph.node(id).is(Op::Stop) || network.graph.node(id).is(Op::Stated);
   };
   std::vector<NodeId> terms;
+  terms.reserve(network.terms.size());
   for (const Network::Term& term : network.terms) terms.push_back(term.node);
   return std::ranges::any_of(ancestors(network.graph, terms), overrides);
 }

@@ -41,6 +41,7 @@ std::string Model::show(const Settings& settings, Stage stage) const {
                  .rule = settings.rule()};
   if (stage == Stage::Network) {
     std::vector<NodeId> roots;
+    roots.reserve(network_.values.size());
     for (const Network::Named& value : network_.values) roots.push_back(value.node);
     return to_string(rewrite(network_.graph, roots));
   }

@@ -31,7 +31,7 @@ Json by_name(std::span<const Tensor> arrays) {
   return json;
 }
 
-Json figures(const Evaluation& evaluation) {
+Json json_figures(const Evaluation& evaluation) {
   Json terms = Json::object(), outputs = Json::object();
   for (const auto& [name, error] : evaluation.terms) terms[name] = error;
   for (const Evaluation::Fit& fit : evaluation.outputs) {
@@ -43,18 +43,18 @@ Json figures(const Evaluation& evaluation) {
 }  // namespace
 
 std::string to_json(const Signature& signature, const Training& training) {
-  Json json = training.stopped == Stop::Cancelled ? Json::object() : figures(training.training);
+  Json json = training.stopped == Stop::Cancelled ? Json::object() : json_figures(training.training);
   json.update({{"epochs", training.epochs},
                {"stopped", name_of(training.stopped)},
                {"compile_seconds", training.compile_seconds},
                {"train_seconds", training.train_seconds}});
   if (training.validation)
-    json.update({{"validation", figures(*training.validation)}, {"best_epoch", training.best_epoch}});
+    json.update({{"validation", json_figures(*training.validation)}, {"best_epoch", training.best_epoch}});
   if (!training.standard_errors.empty()) json["standard_errors"] = by_name(signature, training.standard_errors);
   return line(json);
 }
 
-std::string to_json(const Evaluation& evaluation) { return line(figures(evaluation)); }
+std::string to_json(const Evaluation& evaluation) { return line(json_figures(evaluation)); }
 
 std::string to_json(double error, std::span<const Tensor> gradient) {
   return line({{"error", error}, {"gradient", by_name(gradient)}});

@@ -28,6 +28,7 @@ class Comparison {
 
   void transfer(Archive& archive) {
     std::vector<std::array<int64_t, 3>> counts;
+    counts.reserve(confusion_.size());
     for (const auto& [classes, count] : confusion_) counts.push_back({classes.first, classes.second, count});
     archive(spreads_, counts);
     for (const auto& [truth, guess, count] : counts) confusion_[{truth, guess}] = count;

@@ -16,8 +16,9 @@ class Pace {
 
   void count_round(Time taken) {
     spent_ += taken;
+    ++rounds_;
     // An update is two rounds of different length.
-    if (++rounds_ % 2 != 0 || (trying_ ? spent_ < trial : spent_ < stay_ || rounds_ < least_rounds)) return;
+    if (rounds_ % 2 != 0 || (trying_ ? spent_ < trial : spent_ < stay_ || rounds_ < least_rounds)) return;
     const Time each = spent_ / rounds_;
     const bool better = trying_ && each < usual_ - usual_ / 32;
     if (trying_) stay_ = better ? shortest_stay : std::min<Time>(4 * stay_, longest_stay);

@@ -7,7 +7,7 @@
 namespace netc {
 namespace {
 
-constexpr std::array<std::string_view, 6> method_names = {"gd", "adam", "rprop", "lbfgs", "lm", "baum_welch"};
+constexpr std::array method_names = {"gd", "adam", "rprop", "lbfgs", "lm", "baum_welch"};
 
 // Each reading throws Unfit if the value is not of its kind.
 class Reader {
@@ -149,6 +149,7 @@ constexpr std::array keys = std::to_array<Key>({
 
 Problem unknown_key(const std::string& name) {
   std::vector<std::string> names;
+  names.reserve(keys.size());
   for (const Key& known : keys) names.emplace_back(known.name);
   const auto near = nearest_name(name, names);
   return {fmt::format("there is no setting `{}`", printable(name)),
@@ -157,7 +158,7 @@ Problem unknown_key(const std::string& name) {
 
 }  // namespace
 
-std::string_view name_of(MethodKind method) { return method_names[static_cast<size_t>(method)]; }
+const char* name_of(MethodKind method) { return method_names[static_cast<size_t>(method)]; }
 
 std::optional<Problem> set(Settings& settings, const std::string& key, const Given& value, const Signature& signature) {
   const auto known = std::ranges::find(keys, key, &Key::name);
@@ -178,6 +179,7 @@ std::optional<Problem> set(Settings& settings, const std::string& key, const Giv
 
 std::vector<SettingHelp> setting_help() {
   std::vector<SettingHelp> help;
+  help.reserve(keys.size());
   for (const Key& key : keys) help.push_back({key.name, key.values, key.meaning});
   return help;
 }

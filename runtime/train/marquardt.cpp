@@ -45,8 +45,10 @@ class Marquardt : public Iterative {
                                   .schedule);
     }
     for (int share = 0; share < rows.shares; ++share) {
-      shares_.push_back(
-          {Runner(rows_program_, setup.shared()), Runner(error_program_, setup.shared()), LeastSquares(vector.size())});
+      shares_.push_back({Runner(rows_program_, setup.shared()),
+                         Runner(error_program_, setup.shared()),
+                         {},
+                         LeastSquares(vector.size())});
       if (normal_program_) shares_.back().normal.emplace(*normal_program_, setup.shared());
     }
   }
@@ -67,9 +69,8 @@ class Marquardt : public Iterative {
 
  private:
   struct Share {
-    std::optional<Runner> rows, terms;
+    std::optional<Runner> rows, terms, normal;
     LeastSquares problem;
-    std::optional<Runner> normal;
     double sum = 0;  // of the last pass: its residuals, or its E
   };
   struct State {
@@ -123,7 +124,7 @@ class Marquardt : public Iterative {
       share.rows->for_each_pattern([&](int64_t place, uint32_t) { share.rows->read(Rows, place, rows); });
       share.problem.add(rows);
       share.sum += share.rows->sum(Count);
-      if (&share == &shares_[0] && setup.cluster.is_first() && penalties.empty())
+      if (&share == shares_.data() && setup.cluster.is_first() && penalties.empty())
         share.rows->read(PenaltyRows, 0, penalties);
     });
     // A penalty counts once for each pattern.

@@ -53,6 +53,7 @@ class Resolver {
 
   std::vector<Settings> run() {
     std::vector<Settings> blocks;
+    blocks.reserve(signature_.train_blocks.size());
     for (const std::vector<Setting>& block : signature_.train_blocks) blocks.push_back(resolve(block));
     if (blocks.empty()) blocks.push_back(resolve({}));
     if (!faults_.empty()) fail("{}", fmt::join(faults_, "\n"));

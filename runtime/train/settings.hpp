@@ -11,7 +11,7 @@ namespace netc {
 
 enum class MethodKind : uint8_t { GradientDescent, Adam, Rprop, Lbfgs, Marquardt, BaumWelch };
 
-std::string_view name_of(MethodKind method);
+const char* name_of(MethodKind method);
 
 // Those of one train block.
 struct Settings {

@@ -119,7 +119,9 @@ def attention(name, length, width, count, batch):
         q = dense(x, {width})\nk = dense(x, {width})\nv = dense(x, {width})
         output y = dense(mean(attention(q[i], k, v) for i < {length}), 1)"""
     flops = 12 * length * width * (width + length)
-    return Case(name, "attention", source, {"x": (length, width), "y": (1,)}, count, batch, ("jax", "torch"), flops=flops)
+    return Case(
+        name, "attention", source, {"x": (length, width), "y": (1,)}, count, batch, ("jax", "torch"), flops=flops
+    )
 
 
 def embedding(name, words, width, count, batch, **rest):

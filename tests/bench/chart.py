@@ -13,7 +13,8 @@ def place(ratio):
 def main():
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in sys.stdin if line.startswith("|")][2:]
     bottom = 34 + ROW * len(rows)
-    print(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 740 {bottom + 24}" font-family="sans-serif" font-size="13">')
+    font = 'font-family="sans-serif" font-size="13"'
+    print(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 740 {bottom + 24}" {font}>')
     print('<rect width="100%" height="100%" fill="white"/>')
     print(f'<text x="{LEFT}" y="20" font-weight="bold">Training speed, as a multiple of the fastest peer\'s</text>')
     for ratio in (1, 2, 4, 8, 16, 32, 64):

@@ -36,7 +36,9 @@ def peer(case, folder, command):
 
 def compare(netc, case, rows, folder):
     columns = np.random.default_rng(0).uniform(-1, 1, (case.sizes["widths"][0] + 1, rows)).round(6)
-    csv.write_csv(pyarrow.table({f"x{k}": x for k, x in enumerate(columns[1:])} | {"y": columns[0]}), folder / "data.csv")
+    csv.write_csv(
+        pyarrow.table({f"x{k}": x for k, x in enumerate(columns[1:])} | {"y": columns[0]}), folder / "data.csv"
+    )
     (folder / "model.net").write_text(case.source)
 
     def run(*words):

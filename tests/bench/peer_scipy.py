@@ -23,7 +23,9 @@ def prepare(case, data, weights):
         return np.column_stack([first.reshape(case.count, -1), h, x[:, -1]])
 
     def fit(epochs, method):
-        return least_squares(residuals, start, jacobian, method=method, max_nfev=2 * epochs, ftol=1e-15, gtol=1e-15).njev
+        return least_squares(
+            residuals, start, jacobian, method=method, max_nfev=2 * epochs, ftol=1e-15, gtol=1e-15
+        ).njev
 
     def pace(method):
         began = perf_counter()

@@ -1,6 +1,19 @@
 """The sizes that are timed."""
 
-from cases import attention, convolution, dense, embedding, graph, hmm, online, pinn, rbf, recurrent, second_order, settling
+from cases import (
+    attention,
+    convolution,
+    dense,
+    embedding,
+    graph,
+    hmm,
+    online,
+    pinn,
+    rbf,
+    recurrent,
+    second_order,
+    settling,
+)
 
 HEADLINE = [
     online("online", [14, 16, 3]),

@@ -52,7 +52,9 @@ def time_peers(case, folder, options, error):
     environment = {key: value for key, value in os.environ.items() if not key.endswith("_NUM_THREADS")}
     cores, runs = sorted(os.sched_getaffinity(0)), []
     for peer in case.peers:
-        for some in (cores[:1], cores)[: 1 if peer in ("fann", "hmmlearn") else 2] * (peer != "fann" or not options.f64):
+        for some in (cores[:1], cores)[: 1 if peer in ("fann", "hmmlearn") else 2] * (
+            peer != "fann" or not options.f64
+        ):
             command = ["taskset", "-c", ",".join(map(str, some)), sys.executable, Path(__file__).with_name("peer.py")]
             command += [peer, case.name, folder / "start"]
             run = json.loads(subprocess.check_output(command, env=environment | (HELD_TO_AVX2 if options.avx2 else {})))

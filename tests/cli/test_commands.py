@@ -63,7 +63,11 @@ class Training(CommandTest):
 
     def test_reasons_to_stop(self):
         self.write("far.csv", "x,y\n1,-9\n")
-        for flags, reason in {"": "epochs", "--until 5": "until", "--validation far.csv --patience 2": "patience"}.items():
+        for flags, reason in {
+            "": "epochs",
+            "--until 5": "until",
+            "--validation far.csv --patience 2": "patience",
+        }.items():
             result = self.json(f"train line.net line.csv --method gd {flags}")
             self.assertEqual(result["stopped"], reason)
         self.assertEqual((result["validation"]["patterns"], result["best_epoch"], result["epochs"]), (1, 1, 3))

@@ -53,7 +53,10 @@ class LargeData(CommandTest):
         self.assert_trains("large.npz", cap=96)
 
     def test_a_file_that_changes_stops_the_run(self):
-        for change, words in ((lambda file: file.write(b"?"), "changed"), (lambda file: file.truncate(128), "cut short")):
+        for change, words in (
+            (lambda file: file.write(b"?"), "changed"),
+            (lambda file: file.truncate(128), "cut short"),
+        ):
             self.write_table(40)
             process = self.start("train large.net large.npy --epochs 1000000 --checkpoint-every 0 --force")
             self.await_file("large.safetensors.checkpoint", process)

@@ -59,7 +59,7 @@ TEST_CASE("mapped rows are those of a copy") {
   SUBCASE("column by column") { arrays[0].strides = {4, 4 * rows}; }
   SUBCASE("scaled, and with rows left out") {
     loader.fields[0].scaled = loader.fields[1].scaled = true;
-    x[4] = x[3 * 5000] = x[3 * 8998] = NAN;
+    x[4] = x[x.size() / 2] = x[x.size() - 6] = NAN;
   }
   SUBCASE("as interleaved sequences") {
     loader.request.recurrent = true;

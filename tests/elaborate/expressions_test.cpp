@@ -73,7 +73,7 @@ TEST_CASE("rearrangements, also under a loop") {
 
 TEST_CASE("constants may use loops and calls, wherever they stand") {
   check("x[:squares[2] - 2]", {2}, {1, 2}, "const squares = [i^2 for i < 3]");
-  check("c", {}, {std::log(2)}, "const c = lgamma(3)");
+  check("c", {}, {std::numbers::ln2}, "const c = lgamma(3)");
   check("[x[sum(k for k < 2) + i] for i < 2]", {2}, {2, 3});
   check("ramped(m)", {2, 3}, {0, 2, 6, 0, 5, 12},
         "layer ramped(v[n]) { const steps = relu([k for k < n]); return steps * v }");

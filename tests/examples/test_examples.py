@@ -98,7 +98,9 @@ class Examples(unittest.TestCase):
     def test_product_units(self):
         self.run_example("product-units")
         weights = self.weights()
-        kinetic, potential = sorted([factor, *power] for factor, power in zip(weights["factor"], weights["power"], strict=True))
+        kinetic, potential = sorted(
+            [factor, *power] for factor, power in zip(weights["factor"], weights["power"], strict=True)
+        )
         self.assert_close(kinetic, [0.5, 1, 2, 0], 1e-3)
         self.assert_close(potential, [9.81, 1, 0, 1], 1e-3)
 

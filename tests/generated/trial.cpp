@@ -65,6 +65,7 @@ Trial::Trial(std::string text) : source(std::move(text)) {
   Sources sources = {.main = {"test.net", source}};
   network = elaborate(sources);
   std::vector<bool> present;
+  present.reserve(network.signature.fields.size());
   for (const Field& field : network.signature.fields) present.push_back(!field.drawn);
   layout = {network.signature.fields, present};
   codings.resize(present.size());

@@ -23,7 +23,7 @@ struct Results {
 };
 
 struct Trial {
-  explicit Trial(std::string source);
+  explicit Trial(std::string text);
 
   NodeId node(std::string_view name) const;
   // Fills the weights and the scaling figures with numbers that f32 holds exactly, and likewise adds rows.

@@ -84,7 +84,11 @@ class Processes(CommandTest):
         self.assert_same(self.json(f"show {one}"), self.json(f"show {other}"))
 
     def children_of(self, process):
-        return [int(pid) for task in Path(f"/proc/{process.pid}/task").glob("*/children") for pid in task.read_text().split()]
+        return [
+            int(pid)
+            for task in Path(f"/proc/{process.pid}/task").glob("*/children")
+            for pid in task.read_text().split()
+        ]
 
     def test_the_weights_are_those_of_one_process(self):
         for count, run in (

@@ -12,8 +12,7 @@
 
 #include "netc/netc.h"
 
-namespace netc {
-inline namespace v1 {
+namespace netc::inline v1 {
 
 // what() is the whole message, ready to print.
 class Error : public std::runtime_error {
@@ -38,7 +37,8 @@ class Array {
   template <std::ranges::contiguous_range Range, class T = std::ranges::range_value_t<Range>>
     requires Number<T> || std::is_same_v<T, const char*>
   Array(std::string name, const Range& elements, std::vector<int64_t> shape = {})
-      : Array(std::move(name), type_of<T>, sizeof(T), std::ranges::data(elements), std::move(shape)) {
+      : Array(std::move(name), type_of<T>, sizeof(T), static_cast<const void*>(std::ranges::data(elements)),
+              std::move(shape)) {
     const auto size = static_cast<int64_t>(std::ranges::size(elements));
     if (shape_.empty()) shape_ = {size};
     double claimed = 1;
@@ -171,5 +171,4 @@ inline std::vector<netc_option> listed(const Settings& settings) {
 }
 
 }  // namespace detail
-}  // namespace v1
-}  // namespace netc
+}  // namespace netc::inline v1

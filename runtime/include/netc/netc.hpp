@@ -7,8 +7,7 @@
 
 #include "netc/arguments.hpp"
 
-namespace netc {
-inline namespace v1 {
+namespace netc::inline v1 {
 
 // The arrays that a call gives. They last as long as it does.
 class Result {
@@ -224,5 +223,4 @@ inline void Predictor::refresh(const Model& model) {
 
 inline Result list_settings() { return Result(detail::made<netc_result>(netc_list_settings)); }
 
-}  // namespace v1
-}  // namespace netc
+}  // namespace netc::inline v1
