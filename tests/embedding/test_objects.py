@@ -109,15 +109,14 @@ class Agreement(FolderTest):
         self.assert_agrees("qemu-aarch64", "./main")
 
     def test_cortex_m(self):
-        for target, *flags in (
-            ("cortex-m", "-mcpu=cortex-m0"),
-            ("cortex-m3", "-mcpu=cortex-m3"),
-            ("cortex-m4", "-mcpu=cortex-m4", "-mfloat-abi=hard"),
-            ("cortex-m7", "-mcpu=cortex-m7", "-mfloat-abi=hard"),
-        ):
+        for target, cpu, floats in ("cortex-m", "m0", "soft"), ("cortex-m3", "m3", "soft"), ("cortex-m4", "m4", "hard"):
             with self.subTest(target):
-                self.link(["--target", target], "arm-none-eabi-gcc", "--specs=rdimon.specs", *flags)
+                compiler = "arm-none-eabi-gcc", "--specs=rdimon.specs", "-mthumb", f"-mfloat-abi={floats}"
+                self.link(["--target", target], *compiler, f"-mcpu=cortex-{cpu}", "-Wl,--fatal-warnings,-z,noexecstack")
                 self.assertIn("Microcontroller", self.call("readelf", "--arch-specific", "memory.o"))
+                # qemu-user cannot start a Cortex-M, but a larger core runs the same instructions.
+                self.link(["--target", target], *compiler, "-mcpu=cortex-a7", "-Wl,--no-warn-mismatch")
+                self.assert_agrees("qemu-arm", "./main")
 
 
 class EntryPoints(FolderTest):

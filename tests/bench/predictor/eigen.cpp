@@ -30,6 +30,8 @@ auto times(const auto& matrix, const auto& vector) {
 // Eigen's tanh is quicker than its logistic function.
 auto sigmoid(const auto& x) { return (x * 0.5F).tanh() * 0.5F + 0.5F; }
 
+// NOLINTBEGIN(clang-analyzer-optin.performance.Padding): the best order depends on n
+
 template <int n, bool lazy>
 struct Dense {
   const Case& model;
@@ -84,6 +86,8 @@ struct Lstm {
     h = sigmoid(gate(3)) * c.array().tanh();
   }
 };
+
+// NOLINTEND(clang-analyzer-optin.performance.Padding)
 
 template <class Hidden, int n>
 Peer with_output(const Case& model) {
