@@ -7,18 +7,8 @@
 namespace netc {
 namespace {
 
-bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
-
 size_t count_characters(std::string_view text) {
   return text.size() - std::ranges::count_if(text, continues_character);
-}
-
-// The nearest offset, at or before this one, that does not split a character.
-size_t character_start(std::string_view text, size_t offset) {
-  for (int steps = 0; steps < 3 && offset > 0 && offset < text.size() && continues_character(text[offset]); ++steps) {
-    --offset;
-  }
-  return std::min(offset, text.size());
 }
 
 std::string on_one_line(std::string_view text) {

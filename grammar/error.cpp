@@ -48,6 +48,29 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+size_t character_start(std::string_view text, size_t offset) {
+  for (int steps = 0; steps < 3 && offset > 0 && offset < text.size() && continues_character(text[offset]); ++steps) {
+    --offset;
+  }
+  return std::min(offset, text.size());
+}
+
+std::string abridged(std::string_view message) {
+  constexpr size_t longest = 1000, kept = 200;
+  std::string out;
+  while (!message.empty()) {
+    const std::string_view line = message.substr(0, std::min(message.find('\n'), message.size() - 1) + 1);
+    message.remove_prefix(line.size());
+    if (line.size() <= longest) {
+      out += line;
+    } else {
+      out += fmt::format("{}…{}", line.substr(0, character_start(line, kept)),
+                         line.substr(character_start(line, line.size() - kept)));
+    }
+  }
+  return out;
+}
+
 std::string printable(std::string_view text) {
   std::string out;
   append_printable(out, text, text.size());

@@ -11,16 +11,23 @@
 
 namespace netc {
 
+// The message without the middle of any line that a user's text has made very long.
+std::string abridged(std::string_view message);
+
 // A fault in a model, in data or in a run. what() is the whole message, ready to print.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(std::string_view message) : std::runtime_error(abridged(message)) {}
 };
 
 template <class... Arguments>
 [[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   throw Error(fmt::format(format, std::forward<Arguments>(arguments)...));
 }
+
+// The nearest offset, at or before this one, that does not split a character.
+size_t character_start(std::string_view text, size_t offset);
+inline bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
 
 // The text with control characters and invalid UTF-8 written as escapes, so that it cannot drive a terminal.
 std::string printable(std::string_view text);

@@ -103,9 +103,15 @@ void ExpressionParser::forget_statement() {
 
 // The tree
 
+void ExpressionParser::count_operation() {
+  if (++tree_.operations <= limits::operations) return;
+  throw Error(
+      Diagnostic(token_.span, "here the source passes the limit of {} operations", limits::operations).render());
+}
+
 Expr* ExpressionParser::add(Kind kind, Span start, Span token, Exprs operands) {
-  operations_ += !operands.empty();
-  return &module_.expressions.emplace_back(
+  if (!operands.empty()) count_operation();
+  return &tree_.expressions.emplace_back(
       Expr{.kind = kind, .span = start.through(previous_), .token = token, .operands = std::move(operands)});
 }
 

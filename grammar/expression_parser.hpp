@@ -9,7 +9,7 @@ namespace netc {
 // Every function throws Diagnostic on a syntax error.
 class ExpressionParser {
  public:
-  ExpressionParser(const SourceFile& file, Module& module) : module_(module), lexer_(file), token_(lexer_.next()) {}
+  ExpressionParser(const SourceFile& file, SyntaxTree& tree) : tree_(tree), lexer_(file), token_(lexer_.next()) {}
 
   const Expr* whole_file();
 
@@ -27,8 +27,11 @@ class ExpressionParser {
   template <class Item>
   void bracketed(std::string_view opening, Item item) {
     open(opening);
-    do item();
-    while (accept(",") && !at_closing());
+    size_t items = 0;
+    do {
+      if (++items > 2) count_operation();  // as for a chain of as many terms
+      item();
+    } while (accept(",") && !at_closing());
     close();
   }
 
@@ -40,7 +43,9 @@ class ExpressionParser {
   // For the statement that is being read.
   void forget_statement();
   const Exprs& calls() const { return calls_; }
-  size_t operations() const { return operations_; }
+  size_t operations() const { return tree_.operations; }
+  // Past the limit it throws Error, before the tree has filled the memory.
+  void count_operation();
 
  private:
   enum class Level : uint8_t;
@@ -65,14 +70,13 @@ class ExpressionParser {
   const Expr* nested(Parse parse);
   Expr* add(Expr::Kind kind, Span start, Span token, Exprs operands = {});
 
-  Module& module_;
+  SyntaxTree& tree_;
   Lexer lexer_;
   Token token_;
   Span previous_;
   std::vector<Span> open_brackets_;
   size_t nested_operators_ = 0;
   Exprs calls_;
-  size_t operations_ = 0;
 };
 
 }  // namespace netc

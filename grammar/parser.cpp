@@ -15,18 +15,18 @@ class Parser : ExpressionParser {
   using ExpressionParser::ExpressionParser;
 
   // model = { [ statement ] end } ;
-  void model(Module& module, Faults& faults) {
+  void model(SyntaxTree& tree, Faults& faults) {
     while (skip_ends(), !token().is(Token::Kind::End)) {
       forget_statement();
       defined_name_ = {};
       const Token first = token();
       const Token second = token_after();
       try {
-        module.statements.push_back(counted([&](Statement& next) { statement(next); }));
+        tree.statements.push_back(counted([&](Statement& next) { statement(next); }));
       } catch (Diagnostic& fault) {
-        module.unparsed_names.insert({first.text, second.text, defined_name_});
+        tree.unparsed_names.insert({first.text, second.text, defined_name_});
         if (token().span == first.span) advance();
-        skip_statement(module.unparsed_names);
+        skip_statement(tree.unparsed_names);
         faults.add(std::move(fault));
       }
     }
@@ -60,6 +60,7 @@ class Parser : ExpressionParser {
   template <class Rule>
   Statement counted(Rule rule) {
     const size_t calls_before = calls().size();
+    count_operation();
     const size_t operations_before = operations();
     Statement result = {.start = token().span};
     rule(result);
@@ -291,18 +292,18 @@ class Parser : ExpressionParser {
 
 }  // namespace
 
-Module parse(const SourceFile& file, Faults& faults) {
-  Module module;
+SyntaxTree parse(const SourceFile& file, Faults& faults, size_t earlier_operations) {
+  SyntaxTree tree = {.operations = earlier_operations};
   if (auto fault = check_encoding(file)) {
     faults.add(std::move(*fault));
     faults.raise();
   }
-  Parser(file, module).model(module, faults);
-  return module;
+  Parser(file, tree).model(tree, faults);
+  return tree;
 }
 
-const Expr& parse_expression(const SourceFile& file, Module& module) {
-  return *ExpressionParser(file, module).whole_file();
+const Expr& parse_expression(const SourceFile& file, SyntaxTree& tree) {
+  return *ExpressionParser(file, tree).whole_file();
 }
 
 }  // namespace netc

@@ -100,11 +100,12 @@ struct Statement {
 };
 
 // One parsed file. It can be moved, and its expressions stay where they are.
-struct Module {
+struct SyntaxTree {
   std::vector<Statement> statements;
   std::deque<Expr> expressions;
   // Names in statements that had syntax errors. A use of one is no new fault.
   std::set<std::string_view> unparsed_names;
+  size_t operations = 0;  // as written, with those of the files before it
 };
 
 }  // namespace netc

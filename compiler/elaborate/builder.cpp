@@ -12,40 +12,40 @@ void sort_without_repeats(std::vector<size_t>& numbers) {
 
 }  // namespace
 
-Value Builder::site(Role role, size_t field) {
+Value NetworkBuilder::site(Role role, size_t field) {
   return graph().site({role, static_cast<uint32_t>(field)}, fields()[field].shape);
 }
 
-Value Builder::known(size_t field) {
+Value NetworkBuilder::known(size_t field) {
   const Value cells = site(Role::Cells, field);
   return equal(cells, cells);  // an empty cell is NaN
 }
 
-Value Builder::target(size_t field) {
+Value NetworkBuilder::target(size_t field) {
   const Value cells = site(Role::Cells, field);
   const int64_t classes = fields()[field].classes;
   return classes > 0 ? one_hot(cells, classes) : select(known(field), cells, 0);
 }
 
-Value Builder::noise(Shape shape) { return graph().site({Role::Noise, noise_streams++}, std::move(shape)); }
+Value NetworkBuilder::noise(Shape shape) { return graph().site({Role::Noise, noise_streams++}, std::move(shape)); }
 
-Value Builder::previous(Value value) {
+Value NetworkBuilder::previous(Value value) {
   if (!previous_.contains(value.id)) supply(await(value.shape()), value);
   return previous_[value.id];
 }
 
-Value Builder::await(Shape shape) {
+Value NetworkBuilder::await(Shape shape) {
   network.recurrent = true;
   return graph().link(Role::Previous, std::move(shape));
 }
 
-void Builder::supply(Value link, Value value) {
+void NetworkBuilder::supply(Value link, Value value) {
   graph().feed(link, {value.id});
   if (!graph().name(value.id).empty()) graph().set_name(link.id, fmt::format("prev({})", graph().name(value.id)));
   previous_[value.id] = link;
 }
 
-const Builder::Dependence& Builder::dependence(Value value) {
+const NetworkBuilder::Dependence& NetworkBuilder::dependence(Value value) {
   constexpr size_t most_listed = 16;
   while (dependences_.size() <= value.id) {
     const Node& node = graph().node(dependences_.size());
@@ -69,7 +69,7 @@ const Builder::Dependence& Builder::dependence(Value value) {
 }
 
 // The walk ends wherever the targets are listed, so that it does not cross the whole network for each error term.
-std::vector<size_t> Builder::targets_read_by(Value value) {
+std::vector<size_t> NetworkBuilder::targets_read_by(Value value) {
   std::vector<size_t> targets;
   std::vector<NodeId> pending = {value.id};
   std::unordered_set<NodeId> seen;
@@ -85,7 +85,7 @@ std::vector<size_t> Builder::targets_read_by(Value value) {
   return targets;
 }
 
-std::vector<size_t> Builder::fields_read_by(std::span<const NodeId> roots) {
+std::vector<size_t> NetworkBuilder::fields_read_by(std::span<const NodeId> roots) {
   std::vector<size_t> read;
   for (const NodeId id : ancestors(graph(), roots)) {
     const Node& node = graph().node(id);

@@ -8,7 +8,7 @@
 
 namespace netc {
 
-class Builder {
+class NetworkBuilder {
  public:
   struct Dependence {
     std::vector<size_t> targets;   // as fields, in order; or none,
@@ -16,9 +16,9 @@ class Builder {
     uint32_t nested_derivatives = 0;
   };
 
-  Builder() = default;
-  Builder(const Builder&) = delete;  // the frame points into the network
-  Builder& operator=(const Builder&) = delete;
+  NetworkBuilder() = default;
+  NetworkBuilder(const NetworkBuilder&) = delete;  // the frame points into the network
+  NetworkBuilder& operator=(const NetworkBuilder&) = delete;
 
   Graph& graph() { return network.graph; }
   std::vector<Field>& fields() { return network.signature.fields; }

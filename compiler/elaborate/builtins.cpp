@@ -101,7 +101,7 @@ Builtin of_field(std::string_view name, std::string_view wanted, Fits fits, Read
 
 Builtin scaling_figure(std::string_view name, Role role) {
   return of_field(name, "a scaled input or output", std::mem_fn(&Field::scaled),
-                  [role](Builder& builder, size_t field) { return builder.site(role, field); });
+                  [role](NetworkBuilder& builder, size_t field) { return builder.site(role, field); });
 }
 
 // Derivatives
@@ -205,8 +205,8 @@ std::vector<Builtin> make_builtins() {
       {"flatten", {{"x"}}, [](Call c) { return flattened(c.arguments[0]); }},
       {"transpose", {{"x"}}, [](Call c) { return transposed(c.arguments[0]); }},
 
-      of_field("target", "an output", std::mem_fn(&Field::is_target), std::mem_fn(&Builder::target)),
-      of_field("known", "an input", std::not_fn(&Field::is_target), std::mem_fn(&Builder::known)),
+      of_field("target", "an output", std::mem_fn(&Field::is_target), std::mem_fn(&NetworkBuilder::target)),
+      of_field("known", "an input", std::not_fn(&Field::is_target), std::mem_fn(&NetworkBuilder::known)),
       scaling_figure("mean_of", Role::Mean),
       scaling_figure("deviation_of", Role::Deviation),
 

@@ -7,7 +7,7 @@
 namespace netc {
 
 struct BuiltinCall {
-  Builder& builder;
+  NetworkBuilder& builder;
   const Frame& frame;
   const Expr& expr;
   Items arguments;  // matched to the formals

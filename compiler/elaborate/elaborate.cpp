@@ -41,7 +41,7 @@ Network Elaborator::run() && {
   run_file(*library_);
 
   main_ = &load(sources_.main, fs::path(sources_.main.name).filename().generic_string(), library_->scope);
-  for (const Statement& statement : main_->module.statements) collect_differentiated(statement, differentiated_);
+  for (const Statement& statement : main_->tree.statements) collect_differentiated(statement, differentiated_);
   run_file(*main_);
   faults_.raise();
 
@@ -64,17 +64,18 @@ void Elaborator::predefine() {
 }
 
 Elaborator::File& Elaborator::load(SourceFile source, std::string key, const Scope& parent) {
-  File& file =
-      files_.emplace_back(std::make_shared<SourceFile>(std::move(source)), std::move(key), Module{}, Scope(&parent));
-  file.module = parse(*file.source, faults_);
-  excused_.merge(file.module.unparsed_names);
+  File& file = files_.emplace_back(std::make_shared<SourceFile>(std::move(source)), std::move(key), SyntaxTree{},
+                                   Scope(&parent));
+  file.tree = parse(*file.source, faults_, written_operations_);
+  written_operations_ = file.tree.operations;
+  excused_.merge(file.tree.unparsed_names);
   return file;
 }
 
 void Elaborator::run_file(File& file) {
-  const Context outer = std::exchange(context_, {.file = &file, .scope = &file.scope, .block = file.module.statements});
+  const Context outer = std::exchange(context_, {.file = &file, .scope = &file.scope, .block = file.tree.statements});
   importers_.push_back(&file);
-  for (const Statement& statement : file.module.statements) attempt(statement, [&] { top_level(statement); });
+  for (const Statement& statement : file.tree.statements) attempt(statement, [&] { top_level(statement); });
   importers_.pop_back();
   file.finished = true;
   context_ = outer;

@@ -44,7 +44,7 @@ class Elaborator {
   struct File {
     std::shared_ptr<const SourceFile> source;
     std::string key;
-    Module module;
+    SyntaxTree tree;
     Scope scope;
     bool finished = false;
   };
@@ -151,7 +151,7 @@ class Elaborator {
 
   Sources& sources_;
   const ImportReader& read_;
-  Builder builder_;
+  NetworkBuilder builder_;
   Frame& frame_ = builder_.frame;
   Faults faults_;
   Context context_;
@@ -161,7 +161,7 @@ class Elaborator {
   File* library_ = nullptr;
   File* main_ = nullptr;
   std::vector<const File*> importers_;  // the files being run, outermost first
-  size_t source_bytes_ = 0;
+  size_t source_bytes_ = 0, written_operations_ = 0;
   std::deque<Definition> definitions_;
   std::deque<Scope> loop_scopes_;
   std::vector<Scope*> outside_loops_;

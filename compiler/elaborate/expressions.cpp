@@ -118,7 +118,7 @@ const Binding& Elaborator::resolve(Span name, bool as_function) {
 Diagnostic Elaborator::unknown(Span name, bool as_function) const {
   const std::string_view text = name.text();
   const Statement* defined = find_definition(context_.block, text);
-  if (!defined && context_.definition) defined = find_definition(context_.file->module.statements, text);
+  if (!defined && context_.definition) defined = find_definition(context_.file->tree.statements, text);
   if (!defined || name.file != defined->name.file || defined->is_function() != as_function) {
     return Diagnostic(name, "unknown {} {}", as_function ? "function" : "name", code(name))
         .hint(did_you_mean(text, context_.scope->names(as_function)));

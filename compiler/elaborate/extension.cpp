@@ -20,21 +20,21 @@ bool is_normalised(Value x, Op op, Value (*reduce)(Value, size_t, size_t)) {
 
 }  // namespace
 
-Value class_value(Builder& builder, Value log_probabilities) {
+Value class_value(NetworkBuilder& builder, Value log_probabilities) {
   const Value probabilities = map(Op::Exp, log_probabilities);
   builder.class_values.insert(core_of(probabilities).id);
   return probabilities;
 }
 
-Value quadratic_term(Builder& builder, size_t field, Value output) {
+Value quadratic_term(NetworkBuilder& builder, size_t field, Value output) {
   return sum_all(select(builder.known(field), 0.5 * map(Op::Square, output - builder.target(field)), 0));
 }
 
-Value cross_entropy_term(Builder& builder, size_t field, Value log_probabilities) {
+Value cross_entropy_term(NetworkBuilder& builder, size_t field, Value log_probabilities) {
   return -sum_all(map(Op::Scale, {builder.target(field), log_probabilities}));
 }
 
-Value stated_term(Builder& builder, Value elements) {
+Value stated_term(NetworkBuilder& builder, Value elements) {
   Value empty_cells = builder.graph().constant(0);
   for (const size_t field : builder.targets_read_by(elements)) {
     empty_cells = empty_cells + sum_all(1 - builder.known(field));
@@ -42,7 +42,7 @@ Value stated_term(Builder& builder, Value elements) {
   return select(empty_cells, 0, sum_all(elements));
 }
 
-bool is_softmax(const Builder& builder, Value value) {
+bool is_softmax(const NetworkBuilder& builder, Value value) {
   const Value x = core_of(value);
   if (builder.class_values.contains(x.id)) return true;
   if (x->is(Op::Exp)) return is_normalised(core_of(x.operand(0)), Op::Sub, logsumexp_over);

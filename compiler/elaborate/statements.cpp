@@ -74,7 +74,7 @@ const Expr* Elaborator::replacement(const Statement& constant) {
   const auto define = sources_.defines.find(constants_.emplace_back(constant.name.text()));
   if (define == sources_.defines.end()) return nullptr;
   File& file = files_.emplace_back(std::make_shared<SourceFile>("-D " + define->first, define->second));
-  return &parse_expression(*file.source, file.module);
+  return &parse_expression(*file.source, file.tree);
 }
 
 Item Elaborator::with_stated_shape(const Statement& statement, const Item& item) {
