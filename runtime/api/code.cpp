@@ -43,10 +43,10 @@ Outcome build_files(Call& call) {
     (extra == "jacobian" ? options.jacobian : options.gradient) = true;
   }
   for (const std::string& path : {object.string(), header}) check_output_path(path, model.files_read());
+  const OutputClaim claim(header);
 
   const Built built = build(model, call.settings(), options);
-  write_file(object.string(), built.object);
-  write_file(header, built.header);
+  write_files({{object.string(), built.object}, {header, built.header}});
   auto outcome = std::make_unique<netc_result>();
   outcome->text = fmt::format("wrote {} and {}\n", printable(object.string()), printable(header));
   return outcome;

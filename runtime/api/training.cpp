@@ -1,5 +1,6 @@
 // The C functions that train a model, and the files that a run writes.
 #include <filesystem>
+#include <list>
 
 #include "runtime/api/call.hpp"
 #include "runtime/report/chart.hpp"
@@ -17,16 +18,20 @@ fs::path real_path(fs::path path) {
   return fs::weakly_canonical(fs::absolute(path));
 }
 
-void check_outputs(std::vector<std::string> outputs, const Model& model, std::span<const Settings> blocks) {
+std::list<OutputClaim> claim_outputs(std::vector<std::string> outputs, const Model& model,
+                                     std::span<const Settings> blocks) {
   std::vector<std::string> inputs = model.files_read();
   for (const Settings& block : blocks) inputs.insert(inputs.end(), {block.data, block.validation_file});
   std::erase(outputs, "");
   std::set<fs::path> seen;
+  std::list<OutputClaim> claims;
   for (const std::string& path : outputs) {
     check_output_path(path, inputs);
     if (!seen.insert(real_path(path)).second)
       fail("{}: error: this run would write two of its files there", printable(path));
+    claims.emplace_back(path);
   }
+  return claims;
 }
 
 void check_checkpoint(const std::string& checkpoint, bool resume, bool force) {
@@ -80,8 +85,9 @@ Outcome train(Call& call) {
   const Model& model = call.live.alone().model();
   std::vector<Settings> blocks = model.train_blocks(call.options);
   for (Settings& block : blocks) call.live->use(call.data.views, block);
+  std::list<OutputClaim> claims;
   if (call.cluster.is_first()) {
-    check_outputs({path, supervision.checkpoint, history, plot}, model, blocks);
+    claims = claim_outputs({path, supervision.checkpoint, history, plot}, model, blocks);
     check_checkpoint(supervision.checkpoint, supervision.resume, force);
   }
   call.cluster.wait_for_all();  // no process reads its data before that is known

@@ -57,7 +57,8 @@ class Binder {
 
   template <class... Arguments>
   void warn(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    binding_.report.warnings.push_back(file_.file + ": " + fmt::format(format, std::forward<Arguments>(arguments)...));
+    binding_.report.warnings.push_back(
+        abridged(file_.file + ": " + fmt::format(format, std::forward<Arguments>(arguments)...)));
   }
 
   // Letter case counts only where it tells two columns, or two fields, apart.

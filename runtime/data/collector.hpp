@@ -36,7 +36,7 @@ class Collector {
   const std::string& file() const { return file_; }
   const RowLayout& layout() const { return common_.layout; }
   LabelledSlots* class_of(size_t field);  // null for a number
-  void warn(std::string message) { common_.report.warnings.push_back(std::move(message)); }
+  void warn(std::string_view message) { common_.report.warnings.push_back(abridged(message)); }
 
   RowStore& store() { return store_; }  // the rows that are not delivered yet
   bool is_streaming() const { return streaming_; }

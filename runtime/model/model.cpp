@@ -41,6 +41,17 @@ std::optional<Coding> fitted_to(const Field& field, Coding coding) {
   return coding;
 }
 
+void require_fit(const Field& field, const Coding& coding, const std::string& path) {
+  if (field.scaled && !coding.mean.empty() && std::ssize(coding.mean) != size_of(field.shape)) {
+    fail("{}: the saved model scales `{}` with {} figures, but its shape is {}", printable(path), field.name,
+         coding.mean.size(), to_string(field.shape));
+  }
+  if (field.classes > 0 && std::ssize(coding.labels) > field.classes) {
+    fail("{}: the saved model has {} labels for `{}`, which is declared with {}", printable(path), coding.labels.size(),
+         field.name, field.classes);
+  }
+}
+
 Elements starting_weights(const Weight& weight, Random random) {
   Elements elements(size_of(weight.shape));
   for (size_t k = 0; k < elements.size(); ++k) {
@@ -153,6 +164,7 @@ void Model::adopt(SavedModel saved, const std::string& path, const std::vector<b
     const Field& field = signature().fields[k];
     const auto coding = saved.metadata->codings.find(field.name);
     if (coding == saved.metadata->codings.end()) continue;
+    if (taken.empty()) require_fit(field, coding->second, path);
     codings_[k] = taken.empty() ? coding->second : fitted_to(field, coding->second).value_or(codings_[k]);
   }
 }

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <list>
 #include <memory>
 #include <random>
 #include <system_error>
@@ -66,12 +67,15 @@ class Replacement {
   Replacement(const Replacement&) = delete;
   ~Replacement() { unlink(temporary_.c_str()); }
 
-  void commit(std::string_view contents) {
+  void fill(std::string_view contents) {
     if (std::fwrite(contents.data(), 1, contents.size(), file_.get()) != contents.size() ||
-        std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 || std::fclose(file_.release()) != 0 ||
-        std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+        std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 || std::fclose(file_.release()) != 0) {
       fail_to("write", path_);
     }
+  }
+
+  void commit() {
+    if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to("write", path_);
     // The new name outlasts a power cut only once its folder is synced, which not every file system can do.
     if (const File folder{std::fopen((target_.parent_path() / ".").c_str(), "re")}) fsync(fileno(folder.get()));
   }
@@ -105,7 +109,13 @@ std::string read_file(const std::string& path, size_t limit) {
        limit >> 20 ? fmt::format("{} MiB", limit >> 20) : fmt::format("{} bytes", limit));
 }
 
-void write_file(const std::string& path, std::string_view contents) { Replacement(path).commit(contents); }
+void write_file(const std::string& path, std::string_view contents) { write_files({{path, contents}}); }
+
+void write_files(std::initializer_list<std::pair<std::string, std::string_view>> files) {
+  std::list<Replacement> replacements;
+  for (const auto& [path, contents] : files) replacements.emplace_back(path).fill(contents);
+  for (Replacement& replacement : replacements) replacement.commit();
+}
 
 void check_output_path(const std::string& path, std::span<const std::string> inputs) {
   struct stat output{}, input{};
@@ -118,6 +128,28 @@ void check_output_path(const std::string& path, std::span<const std::string> inp
     }
   }
   const Replacement trial(path);
+}
+
+// The file itself is replaced, so the lock is on its folder, at a byte that its name picks. A folder takes only shared
+// locks, so each run takes one and then looks for another's. Where the file system has no locks, nothing is claimed.
+OutputClaim::OutputClaim(const std::string& path) {
+  const fs::path target = follow_links(path);
+  const auto place = static_cast<off_t>(std::hash<std::string>()(target.filename().string()) >> 2);
+  struct flock own = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = place, .l_len = 1}, other = own;
+  other.l_type = F_WRLCK;
+  folder_ = open((target.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC);
+  if (fcntl(folder_, F_OFD_SETLK, &own) != 0 || fcntl(folder_, F_OFD_GETLK, &other) != 0 || other.l_type == F_UNLCK)
+    return;
+  release();
+  fail("{}: error: another run is writing this file\n  hint: wait for it to end, or name another file",
+       printable(path));
+}
+
+void OutputClaim::release() const {
+  if (folder_ < 0) return;
+  struct flock all = {.l_type = F_UNLCK};
+  fcntl(folder_, F_OFD_SETLK, &all);  // closing is not enough, if a forked child holds a copy
+  close(folder_);
 }
 
 }  // namespace netc

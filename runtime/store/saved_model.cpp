@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include <nlohmann/json.hpp>
 #include <zlib.h>
@@ -19,6 +20,53 @@ using Json = nlohmann::json;
 using Entries = std::map<std::string, std::string>;
 
 constexpr int format_version = 1;
+
+Entries to_entries(const ModelMetadata& metadata) {
+  return {{"netc.format", std::to_string(format_version)},
+          {"netc.source_name", metadata.source_name},
+          {"netc.source", metadata.source},
+          {"netc.standard_library", metadata.standard_library},
+          {"netc.sequence_column", metadata.sequence_column},
+          {"netc.imports", Json(metadata.imports).dump()},
+          {"netc.defines", Json(metadata.defines).dump()},
+          {"netc.fields", Json(metadata.codings).dump()}};
+}
+
+// Anyone can make the checksum right, so it vouches for nothing.
+bool is_sound(const Coding& coding) {
+  const std::set<std::string_view> distinct(coding.labels.begin(), coding.labels.end());
+  return distinct.size() == coding.labels.size() && (!coding.numbered || coding.labels.empty()) &&
+         coding.mean.size() == coding.deviation.size() &&
+         std::ranges::all_of(coding.deviation, [](double deviation) { return deviation > 0; });
+}
+
+ModelMetadata read_metadata(const SavedModel& model, Entries& entries, const std::string& name) {
+  const std::string& version = entries["netc.format"];
+  int number = 0;
+  std::from_chars(version.data(), version.data() + version.size(), number);
+  if (number > format_version) {
+    fail("{}: the model was saved in format {}, but this netc reads only format {}; upgrade netc", name, number,
+         format_version);
+  }
+  if (entries["netc.checksum"] != checksum(model, entries)) {
+    fail("{}: the checksum is wrong, so the file was damaged or changed after netc saved it", name);
+  }
+  ModelMetadata metadata{entries["netc.source_name"], entries["netc.source"], entries["netc.standard_library"]};
+  metadata.sequence_column = entries["netc.sequence_column"];
+  try {
+    Json::parse(entries["netc.imports"]).get_to(metadata.imports);
+    Json::parse(entries["netc.defines"]).get_to(metadata.defines);
+    Json::parse(entries["netc.fields"]).get_to(metadata.codings);
+  } catch (const Json::exception&) {
+    fail("{}: the model's metadata is not in format {}", name, format_version);
+  }
+  for (const auto& [field, coding] : metadata.codings) {
+    if (!is_sound(coding)) fail("{}: the model's record of {} contradicts itself", name, quote(field));
+  }
+  return metadata;
+}
+
+}  // namespace
 
 // Over what the file means and not its bytes, so a tool may reorder the tensors, or add metadata of its own.
 std::string checksum(const SavedModel& model, const Entries& metadata) {
@@ -45,42 +93,6 @@ std::string checksum(const SavedModel& model, const Entries& metadata) {
   if (!model.resume.empty()) add(model.resume);
   return fmt::format("crc32:{:08x}", crc);
 }
-
-Entries to_entries(const ModelMetadata& metadata) {
-  return {{"netc.format", std::to_string(format_version)},
-          {"netc.source_name", metadata.source_name},
-          {"netc.source", metadata.source},
-          {"netc.standard_library", metadata.standard_library},
-          {"netc.sequence_column", metadata.sequence_column},
-          {"netc.imports", Json(metadata.imports).dump()},
-          {"netc.defines", Json(metadata.defines).dump()},
-          {"netc.fields", Json(metadata.codings).dump()}};
-}
-
-ModelMetadata read_metadata(const SavedModel& model, Entries& entries, const std::string& name) {
-  const std::string& version = entries["netc.format"];
-  int number = 0;
-  std::from_chars(version.data(), version.data() + version.size(), number);
-  if (number > format_version) {
-    fail("{}: the model was saved in format {}, but this netc reads only format {}; upgrade netc", name, number,
-         format_version);
-  }
-  if (entries["netc.checksum"] != checksum(model, entries)) {
-    fail("{}: the checksum is wrong, so the file was damaged or changed after netc saved it", name);
-  }
-  ModelMetadata metadata{entries["netc.source_name"], entries["netc.source"], entries["netc.standard_library"]};
-  metadata.sequence_column = entries["netc.sequence_column"];
-  try {
-    Json::parse(entries["netc.imports"]).get_to(metadata.imports);
-    Json::parse(entries["netc.defines"]).get_to(metadata.defines);
-    Json::parse(entries["netc.fields"]).get_to(metadata.codings);
-  } catch (const Json::exception&) {
-    fail("{}: the model's metadata is not in format {}", name, format_version);
-  }
-  return metadata;
-}
-
-}  // namespace
 
 SavedModel parse_model(std::string_view bytes, const std::string& name) {
   auto [model, entries] = parse_safetensors(bytes, name);

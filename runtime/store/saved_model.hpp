@@ -52,6 +52,9 @@ void save_model(const std::string& path, const SavedModel& model);
 SavedModel parse_model(std::string_view bytes, const std::string& name);
 std::string serialise_model(const SavedModel& model);
 
+// The value of the entry `netc.checksum`, for a file with these tensors and entries.
+std::string checksum(const SavedModel& model, const std::map<std::string, std::string>& metadata);
+
 // The elements of each weight, in the order of `weights`. A tensor that is missing, extra or misshapen is an error
 // that names it and `path`. With `taken`, by weight, the others come back empty and extra tensors are ignored.
 std::vector<std::vector<double>> match_weights(std::vector<Tensor> tensors, std::span<const Weight> weights,
