@@ -14,3 +14,4 @@ endfunction()
 
 netc_fuzz(net netc_elaborate)
 netc_fuzz(data netc_data)
+netc_fuzz(model netc_store)

@@ -17,21 +17,21 @@ std::string prefix_form(const Expr& expr) {
 
 std::string tree(const std::string& text) {
   const SourceFile file = {"test.net", text};
-  Module module;
-  return prefix_form(parse_expression(file, module));
+  SyntaxTree tree;
+  return prefix_form(parse_expression(file, tree));
 }
 
 struct Parsed {
   explicit Parsed(std::string text) : file{"test.net", std::move(text)} {
     Faults faults;
-    module = parse(file, faults);
+    tree = parse(file, faults);
     faults.raise();
   }
   SourceFile file;
-  Module module;
+  SyntaxTree tree;
 };
 
-size_t count_statements(const std::string& text) { return Parsed(text).module.statements.size(); }
+size_t count_statements(const std::string& text) { return Parsed(text).tree.statements.size(); }
 
 TEST_CASE("operators bind from loosest to tightest") {
   CHECK(tree("a or b and not c < d + e * -f^g") == "(or a (and b (not (< c (+ d (* e (- (^ f g))))))))");
@@ -52,11 +52,11 @@ TEST_CASE("calls, subscripts and loops") {
 TEST_CASE("numbers and strings") {
   for (const auto& [text, number] :
        {std::pair("2", 2.0), {"2.", 2.0}, {".5", 0.5}, {"1e-3", 0.001}, {"2.E+2", 200.0}}) {
-    CHECK(Parsed(std::string("a = ") + text).module.statements[0].value->number == number);
+    CHECK(Parsed(std::string("a = ") + text).tree.statements[0].value->number == number);
   }
   const Parsed run("input x[3] from 2..4");
-  CHECK(run.module.statements[0].from[0].first->number == 2);
-  CHECK(run.module.statements[0].from[0].last->number == 4);
+  CHECK(run.tree.statements[0].from[0].first->number == 2);
+  CHECK(run.tree.statements[0].from[0].last->number == 4);
   CHECK(string_value(R"("a \"b\" \\ #")") == R"(a "b" \ #)");
 }
 
@@ -83,7 +83,7 @@ TEST_CASE("other encodings are refused") {
 
 TEST_CASE("the standard library and recurrent statements parse") {
   CHECK(count_statements(std::string(standard_library())) > 20);
-  CHECK(Parsed("settle h[2] = tanh(h + prev(h, 1))").module.statements[0].is(Statement::Kind::Settle));
+  CHECK(Parsed("settle h[2] = tanh(h + prev(h, 1))").tree.statements[0].is(Statement::Kind::Settle));
 }
 
 }  // namespace
