@@ -10,6 +10,12 @@
 namespace netc {
 namespace {
 
+bool needs_escape(utf8proc_int32_t code) {
+  const bool barred_from_xml = code == 0xfffe || code == 0xffff;
+  return barred_from_xml || utf8proc_category(code) == UTF8PROC_CATEGORY_CC ||
+         utf8proc_category(code) == UTF8PROC_CATEGORY_CF;
+}
+
 // Appends at most `limit` characters, and says whether that was all of them.
 bool append_printable(std::string& out, std::string_view text, size_t limit) {
   for (; !text.empty() && limit > 0; --limit) {
@@ -17,7 +23,7 @@ bool append_printable(std::string& out, std::string_view text, size_t limit) {
     const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), text.size(), &code);
     if (length < 0) {
       out += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
-    } else if (utf8proc_category(code) == UTF8PROC_CATEGORY_CC || utf8proc_category(code) == UTF8PROC_CATEGORY_CF) {
+    } else if (needs_escape(code)) {
       out += code == '\n' ? "\\n" : code == '\t' ? "\\t" : fmt::format("\\u{{{:x}}}", code);
     } else {
       out += text.substr(0, length);

@@ -29,7 +29,9 @@ endfunction()
 add_library(netc_library SHARED)
 add_library(netc::netc ALIAS netc_library)
 target_link_libraries(netc_library PRIVATE netc_api)
-target_link_options(netc_library PRIVATE LINKER:--no-undefined)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")  # a sanitizer's functions are in the program
+  target_link_options(netc_library PRIVATE LINKER:--no-undefined)
+endif()
 target_compile_features(netc_library INTERFACE cxx_std_20)
 target_include_directories(netc_library INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -22,7 +22,15 @@ class Binder {
       by_key_[fold(name)].push_back(keys_.size());
       keys_.push_back(fold(name));
     }
-    for (const Field& field : fields()) field_names_.insert(field.name);
+    for (const Field& field : fields()) {
+      field_names_.insert(field.name);
+      by_stem_.try_emplace(fold(field.name));
+    }
+    for (int64_t column = 0; column < std::ssize(keys_); ++column) {
+      for (const std::string& stem : stems_of(keys_[column])) {
+        if (const auto entry = by_stem_.find(stem); entry != by_stem_.end()) entry->second.push_back(column);
+      }
+    }
   }
 
   Binding bind() {
@@ -126,7 +134,7 @@ class Binder {
     const std::string stem = fold(name);
     for (const bool exact : {true, false}) {
       std::multimap<uint64_t, int64_t> numbered;
-      for (int64_t column = 0; column < std::ssize(keys_); ++column) {
+      for (const int64_t column : by_stem_.at(stem)) {
         const auto number = exact ? number_after(name, file_.names[column]) : number_after(stem, keys_[column]);
         if (number && !field_names_.contains(file_.names[column])) numbered.emplace(*number, column);
       }
@@ -307,6 +315,7 @@ class Binder {
   const Columns& file_;
   std::vector<std::string> keys_;  // the folded name of each column
   std::unordered_map<std::string, Indices> by_key_;
+  std::unordered_map<std::string, Indices> by_stem_;  // by a field's folded name: the columns that add a number to it
   std::unordered_set<std::string> field_names_;
   std::vector<Indices> found_;  // by field, also for those that are not read
   Binding binding_;

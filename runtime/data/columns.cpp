@@ -35,6 +35,15 @@ std::optional<uint64_t> number_after(std::string_view stem, std::string_view nam
   return error == std::errc() && end == name.data() + name.size() ? std::optional(number) : std::nullopt;
 }
 
+std::vector<std::string> stems_of(std::string_view name) {
+  constexpr size_t longest_ending = 32;
+  std::vector<std::string> stems;
+  for (size_t length = name.size() - std::min(name.size(), longest_ending); length < name.size(); ++length) {
+    if (number_after("", name.substr(length))) stems.emplace_back(name.substr(0, length));
+  }
+  return stems;
+}
+
 WantedNames::WantedNames(const DataRequest& request) {
   for (const Field& field : request.fields) {
     names_.insert(fold(field.name));
@@ -55,7 +64,7 @@ WantedNames::WantedNames(const DataRequest& request) {
 bool WantedNames::operator()(std::string_view name) const {
   const std::string key = fold(name);
   return names_.contains(key) ||
-         std::ranges::any_of(arrays_, [&](const std::string& stem) { return number_after(stem, key).has_value(); });
+         std::ranges::any_of(stems_of(key), [&](const std::string& stem) { return arrays_.contains(stem); });
 }
 
 }  // namespace netc::reading

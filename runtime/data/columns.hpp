@@ -42,6 +42,9 @@ class WantedNames {
 // The number in a name such as "x0", "x_0" or "x 0", if its stem is `stem`.
 std::optional<uint64_t> number_after(std::string_view stem, std::string_view name);
 
+// The stems that such a name may have: "x_12" has "x", "x_" and "x_1".
+std::vector<std::string> stems_of(std::string_view name);
+
 // The items with commas between them, and without the middle of a long list.
 template <class Describe>
 std::string list_of(size_t count, size_t longest, Describe describe) {

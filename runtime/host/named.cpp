@@ -60,6 +60,8 @@ std::vector<std::string> labels_of(std::span<const Field> fields, std::span<cons
   const size_t owner = fields[field].labels_of.value_or(field);
   Coding known = {.labels = codings[field].labels};
   if (known.labels.empty()) known.labels = codings[owner].labels.empty() ? fields[owner].labels : codings[owner].labels;
+  require_memory(2.0 * sizeof(std::string) * fields[field].classes,
+                 fmt::format("`{}`, for its labels,", fields[field].name));
   std::vector<std::string> labels;
   labels.reserve(fields[field].classes);
   for (int64_t k = 0; k < fields[field].classes; ++k) labels.push_back(known.label(k));

@@ -9,6 +9,11 @@ using Json = nlohmann::ordered_json;
 
 std::string line(const Json& json) { return json.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n"; }
 
+// For a name that is known to be new. operator[] would search all the others first.
+void append_member(Json& object, const std::string& name, Json value) {
+  object.get_ref<Json::object_t&>().emplace_back(name, std::move(value));
+}
+
 Json nested(std::span<const int64_t> shape, std::span<const double> elements) {
   if (shape.empty()) return elements[0];
   Json list = Json::array();
@@ -20,14 +25,15 @@ Json nested(std::span<const int64_t> shape, std::span<const double> elements) {
 Json by_name(const Signature& signature, const Weights& arrays) {
   Json json = Json::object();
   for (size_t k = 0; k < arrays.size(); ++k) {
-    if (!arrays[k].empty()) json[signature.weights[k].name] = nested(signature.weights[k].shape, arrays[k]);
+    if (!arrays[k].empty())
+      append_member(json, signature.weights[k].name, nested(signature.weights[k].shape, arrays[k]));
   }
   return json;
 }
 
 Json by_name(std::span<const Tensor> arrays) {
   Json json = Json::object();
-  for (const Tensor& array : arrays) json[array.name] = nested(array.shape, array.elements);
+  for (const Tensor& array : arrays) append_member(json, array.name, nested(array.shape, array.elements));
   return json;
 }
 
@@ -35,7 +41,8 @@ Json json_figures(const Evaluation& evaluation) {
   Json terms = Json::object(), outputs = Json::object();
   for (const auto& [name, error] : evaluation.terms) terms[name] = error;
   for (const Evaluation::Fit& fit : evaluation.outputs) {
-    outputs[fit.name] = fit.is_class ? Json{{"accuracy", fit.accuracy}} : Json{{"rmse", fit.rmse}, {"r2", fit.r2}};
+    append_member(outputs, fit.name,
+                  fit.is_class ? Json{{"accuracy", fit.accuracy}} : Json{{"rmse", fit.rmse}, {"r2", fit.r2}});
   }
   return {{"error", evaluation.error}, {"patterns", evaluation.patterns}, {"terms", terms}, {"outputs", outputs}};
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <set>
 
 #include <nlohmann/json.hpp>
 
@@ -50,10 +49,10 @@ class Parser {
     const auto length = load<uint64_t>(bytes, 0);
     if (length > longest_header || length > bytes.size() - 8) damaged("it ends inside its header");
 
+    require_memory(32.0 * length, name_);  // two bytes of JSON can make a value of 16, in a list that doubles
     Safetensors file;
     std::vector<Entry> entries;
-    const Json header = parse_header(bytes.substr(8, length));
-    for (const auto& [key, value] : header.items()) {
+    for (const auto& [key, value] : parse_header(bytes.substr(8, length))) {
       if (key != metadata_key) entries.push_back(parse_entry(key, value));
       if (key == metadata_key && !value.is_null()) value.get_to(file.metadata);
     }
@@ -83,15 +82,21 @@ class Parser {
   }
 
  private:
-  Json parse_header(std::string_view text) const {
-    std::set<std::string> names;
-    return Json::parse(text, [&](int depth, Json::parse_event_t event, const Json& parsed) {
-      if (depth > 8) damaged("its header is nested too deeply");
-      if (depth == 1 && event == Json::parse_event_t::key && !names.insert(parsed.get<std::string>()).second) {
-        damaged(fmt::format("it has {} twice", quote(parsed.get<std::string>())));
-      }
+  // Each entry is taken out as it ends, since the library searches an object whenever one inside it ends.
+  std::map<std::string, Json> parse_header(std::string_view text) const {
+    using enum Json::parse_event_t;
+    std::map<std::string, Json> entries;
+    Json* entry = nullptr;
+    std::ignore = Json::parse(text, [&](int depth, Json::parse_event_t event, Json& parsed) {
+      if (depth > 8 || (depth > 1 && event == object_start)) damaged("its header is nested too deeply");
+      if (depth != 1 || event == object_start || event == array_start) return true;
+      if (event != key) return *entry = std::move(parsed), false;
+      const auto [place, is_new] = entries.try_emplace(parsed.get<std::string>());
+      if (!is_new) damaged(fmt::format("it has {} twice", quote(place->first)));
+      entry = &place->second;
       return true;
     });
+    return entries;
   }
 
   std::vector<int64_t> sizes_in(const Json& list) const {

@@ -9,6 +9,7 @@ thread_local int64_t allocation_count = 0;
 
 int64_t netc::test::allocations() { return allocation_count; }
 
+#ifndef NETC_SANITIZED  // a sanitizer has a malloc of its own
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-*): glibc has named them
 #pragma GCC visibility push(default)
 extern "C" {
@@ -30,3 +31,4 @@ int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
 }
 #pragma GCC visibility pop
 // NOLINTEND(bugprone-reserved-identifier, readability-*)
+#endif

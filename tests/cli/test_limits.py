@@ -44,7 +44,7 @@ class Limits(CommandTest):
     def test_memory_is_checked_before_it_is_taken(self):
         for source, flags, rows in [
             (X + "weight w[2e9]\noutput y = x * sum(w)", "", 1),
-            (X + "output y: class(1e7) = dense(dense(x, 100), 1e7)", "", 1),
+            (X + "output y: class(2e9) = dense(x, 2e9)", "", 1),
             (X + "h[20000] = tanh(prev(h) + dense(x, 20000))\noutput y = dense(h, 1)", "", 200_000),
             (X + "output y = dense(tanh(dense(x, 20000)), 1)", "--method lm", 1),
         ]:

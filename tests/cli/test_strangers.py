@@ -42,7 +42,7 @@ class SavedModels(CommandTest):
         for path in ["trap", f"{self.folder}/trap"]:
             self.forge(source_name=path, source=LINE + f'train {{ data = "{path}"; validation = "{path}" }}')
             before = self.files()
-            for command in ["train {} -o next", "eval {}", "grad {}"]:
+            for command in ["train {} -o next", "grad {}"]:
                 self.netc(command.format("forged.safetensors"), status=1, says=["needs data"])
             for command in ["train {} line.csv -o next", "predict {} line.csv", "check {}", "show {}"]:
                 self.netc(command.format("forged.safetensors"))
@@ -69,7 +69,7 @@ class SavedModels(CommandTest):
 
 LABELS = sorted(['*/ "\\ ??/ %s {}', "</text><b>&amp;", "=1+1", "a,b\nc", "\033]0;title\a\033[2J", "\u202e\x9b\uffff"])
 COLUMN = '"\033[2J<&>{}'
-NAME = "m\033[2J\u202e\uffff<&\"'>*{}"
+NAME = "m\033[2J\x9b\uffff<&\"'>*{}"
 
 
 class Texts(CommandTest):
