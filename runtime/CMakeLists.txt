@@ -47,6 +47,7 @@ target_include_directories(netc PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(netc PRIVATE netc_api CLI11::CLI11 fmt::fmt ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH to_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/netc)
 set_source_files_properties(cli/processes.cpp PROPERTIES COMPILE_DEFINITIONS NETC_MODULE_FOLDER="${to_modules}")
+set_source_files_properties(cli/harmless.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(netc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Relocating LLVM's tables would take a quarter of a short run.
 target_link_options(netc PRIVATE $<$<PLATFORM_ID:Linux>:-no-pie>)

@@ -32,17 +32,6 @@ void flush_results() { require_written(std::fflush(stdout) == 0); }
 
 void note(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-std::string harmless(std::string argument) {
-  unsigned char before = 0;
-  for (char& byte : argument) {
-    const auto code = static_cast<unsigned char>(byte);
-    const bool second_set = code >= 0x80 && code < 0xa0 && (before == 0xc2 || before < 0x80);  // of control characters
-    if (code < ' ' || code == 0x7f || second_set) byte = '?';
-    before = code;
-  }
-  return argument;
-}
-
 Terminal::Terminal()
     : interactive(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb"),
       coloured(interactive && environment("NO_COLOR").empty()) {}

@@ -16,7 +16,7 @@ void flush_results();
 void note(std::string_view text);
 
 // An argument without the bytes that could drive a terminal.
-std::string harmless(std::string argument);
+std::string harmless(std::string_view argument);
 
 // Of standard error.
 struct Terminal {

@@ -176,7 +176,7 @@ TEST_CASE("denormals are flushed, so they cannot slow prediction") {
   CHECK(model.predict({{"x", 1e-20}})["y"][0] == 0);
 }
 
-TEST_CASE("prediction fits a stack of 64 KiB, however large the model") {
+TEST_CASE("prediction fits a stack of 64 KiB, however large the model" * doctest::skip(sanitized)) {
   const Model model = Model::compile(
       "input x[40, 40, 3]\nh = lstm(flatten(max_pool(relu(conv2d(x, 32, 3)), 8)), 200)\noutput y = dense(h, 30000)");
   const Numbers x = noise(4800, 4), expected = model.predict({{"x", x}})["y"];
@@ -190,7 +190,7 @@ TEST_CASE("prediction fits a stack of 64 KiB, however large the model") {
   CHECK(batch == expected);
 }
 
-TEST_CASE("a predictor neither allocates nor calls the system, even when it fails") {
+TEST_CASE("a predictor neither allocates nor calls the system, even when it fails" * doctest::skip(sanitized)) {
   const int64_t at_start = allocations();
   const Sample sample;
   for (const char* source : {scaled, recurrent, settling}) {
@@ -228,7 +228,7 @@ TEST_CASE("a forked child goes on with its parent's models, without its threads"
   CHECK(holds_in_child([&] { return model.reset(), true; }));
 }
 
-TEST_CASE("freeing a model frees its code, and memory stays level") {
+TEST_CASE("freeing a model frees its code, and memory stays level" * doctest::skip(sanitized)) {
   const int64_t total = std::getenv("NETC_TEST_ALL") ? 10'000 : 2000;
   const auto rounds = [](int64_t count) {
     for (int k = 0; k < count; ++k) {

@@ -1,6 +1,8 @@
 """Past a limit, the refusal names it, is short, and needs less than 4 GiB."""
 
+import os
 import resource
+import unittest
 
 from harness import CommandTest
 
@@ -12,6 +14,7 @@ def capped():
     resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
 
 
+@unittest.skipIf("NETC_SANITIZED" in os.environ, "a sanitizer reserves terabytes of addresses")
 class Limits(CommandTest):
     def assert_refused(self, source, words, flags="", data="x,y\n1,2\n"):
         self.write("m.net", source)

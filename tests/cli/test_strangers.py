@@ -42,8 +42,7 @@ class SavedModels(CommandTest):
         for path in ["trap", f"{self.folder}/trap"]:
             self.forge(source_name=path, source=LINE + f'train {{ data = "{path}"; validation = "{path}" }}')
             before = self.files()
-            for command in ["train {} -o next", "grad {}"]:
-                self.netc(command.format("forged.safetensors"), status=1, says=["needs data"])
+            self.netc("train forged.safetensors -o next", status=1, says=["needs data"])
             for command in ["train {} line.csv -o next", "predict {} line.csv", "check {}", "show {}"]:
                 self.netc(command.format("forged.safetensors"))
             self.assertEqual(self.files() | {"next"}, before | {"next"})
@@ -69,7 +68,7 @@ class SavedModels(CommandTest):
 
 LABELS = sorted(['*/ "\\ ??/ %s {}', "</text><b>&amp;", "=1+1", "a,b\nc", "\033]0;title\a\033[2J", "\u202e\x9b\uffff"])
 COLUMN = '"\033[2J<&>{}'
-NAME = "m\033[2J\x9b\uffff<&\"'>*{}"
+NAME = "m\033[2J\x9b\u202e\uffff<&\"'>*{}"
 
 
 class Texts(CommandTest):

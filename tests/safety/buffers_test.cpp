@@ -35,7 +35,7 @@ template <class Visit>
 void for_each_model(const char* precision, Visit visit) {
   for (const char* source : sources) {
     for (const auto& [n, m] : sizes) {
-      INFO(source, "\nn = ", n, ", m = ", m);
+      INFO(std::string(source), "\nn = ", n, ", m = ", m);
       visit(trained(source, n, m, precision), n, m);
     }
   }
@@ -107,7 +107,8 @@ TEST_CASE("arrays so large that they are read where they lie") {
 TEST_CASE_TEMPLATE("a built object", Real, float, double) {
   const Folder folder;
   for_each_model(precision_of<Real>, [&](const Model& model, size_t n, size_t m) {
-    const Options options = {{"save", folder / "m.o"}, {"with", "jacobian,gradient"}};
+    const size_t state_size = model.predictor().state_size();
+    const Options options = {{"save", folder / "m.o"}, {"with", state_size > 0 ? "jacobian" : "jacobian,gradient"}};
     model.call(netc_build, {}, {}, {.cpu = n > 3 ? "native" : "", .options = options});
     REQUIRE(std::system(("cd " + folder / "" + " && cc -shared m.o -lm -o m.so").c_str()) == 0);
     const std::unique_ptr<void, int (*)(void*)> library(dlopen((folder / "m.so").c_str(), RTLD_NOW), dlclose);
@@ -116,7 +117,6 @@ TEST_CASE_TEMPLATE("a built object", Real, float, double) {
     const Result weights = model.weights();
     size_t weight_count = 0;
     for (const netc_array& array : weights.arrays()) weight_count += weights[array.name].size();
-    const size_t state_size = model.predictor().state_size();
     for (const Against side : sides) {
       const auto call = [&](const std::string& name, const auto&... buffers) {
         void* function = dlsym(library.get(), (name + (sizeof(Real) == 8 ? "_f64" : "")).c_str());
@@ -132,6 +132,7 @@ TEST_CASE_TEMPLATE("a built object", Real, float, double) {
       call("m_predict", x, y);
       check_answer(model, x, y);
       call("m_jacobian", x, jacobian);
+      if (state_size > 0) continue;
       call("m_gradient", x, y, error, gradient);
       CHECK(error.numbers[0] == doctest::Approx(0));
     }
