@@ -17,6 +17,15 @@ netc_status refuse_in_full(netc_status status, const char* prefix, const char* m
   }
 }
 
+// The standard library quotes a path just as it is.
+netc_status refuse_foreign(const std::exception& problem) {
+  try {
+    return refuse_in_full(NETC_FAILED, "error: ", abridged(printable(problem.what())).c_str());
+  } catch (const std::bad_alloc&) {
+    return refuse(NETC_NO_MEMORY, "error: out of memory");
+  }
+}
+
 }  // namespace
 
 netc_status refuse(netc_status status, std::string_view message) {
@@ -35,7 +44,7 @@ netc_status refuse_thrown() {
   } catch (const std::bad_alloc&) {
     return refuse(NETC_NO_MEMORY, "error: out of memory");
   } catch (const std::exception& problem) {
-    return refuse_in_full(NETC_FAILED, "error: ", problem.what());
+    return refuse_foreign(problem);
   } catch (...) {
     return refuse(NETC_FAILED, "error: a callback threw an exception");
   }

@@ -96,7 +96,7 @@ class Texts(CommandTest):
             f"train {self.net} {self.data} -o {self.data}": 1,
             f"train {self.net} {self.data} -o {self.data}/x": 1,
             f"train {self.net} {self.data} -o {self.net}x --resume": 1,
-            f"predict {self.saved} line.csv": 1,
+            f"eval {self.saved} line.csv": 1,
             f"predict {self.saved} {self.data}x": 1,
             f"predict {self.saved} {self.data} --output {self.net}": 1,
             f"predict {self.saved} {self.data} {self.data}": 2,

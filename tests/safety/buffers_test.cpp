@@ -1,6 +1,7 @@
 // Nothing reads or writes past a caller's buffer. Sanitizers cannot see into generated code, but a guard page can.
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 
 #include <dlfcn.h>
 #include <sys/wait.h>
@@ -104,11 +105,19 @@ TEST_CASE("arrays so large that they are read where they lie") {
   check_batch<float>(trained(sources[0], n, 3, "f32"), rows, n, 3);
 }
 
+size_t declared_state_size(const std::string& header) {
+  std::ifstream file(header);
+  std::string word;
+  while (file >> word && !word.starts_with("values[")) {
+  }
+  return std::stoul(word.substr(word.find('[') + 1));
+}
+
 TEST_CASE_TEMPLATE("a built object", Real, float, double) {
   const Folder folder;
   for_each_model(precision_of<Real>, [&](const Model& model, size_t n, size_t m) {
-    const size_t state_size = model.predictor().state_size();
-    const Options options = {{"save", folder / "m.o"}, {"with", state_size > 0 ? "jacobian" : "jacobian,gradient"}};
+    const bool has_state = model.predictor().state_size() > 0;
+    const Options options = {{"save", folder / "m.o"}, {"with", has_state ? "jacobian" : "jacobian,gradient"}};
     model.call(netc_build, {}, {}, {.cpu = n > 3 ? "native" : "", .options = options});
     REQUIRE(std::system(("cd " + folder / "" + " && cc -shared m.o -lm -o m.so").c_str()) == 0);
     const std::unique_ptr<void, int (*)(void*)> library(dlopen((folder / "m.so").c_str(), RTLD_NOW), dlclose);
@@ -121,9 +130,9 @@ TEST_CASE_TEMPLATE("a built object", Real, float, double) {
       const auto call = [&](const std::string& name, const auto&... buffers) {
         void* function = dlsym(library.get(), (name + (sizeof(Real) == 8 ? "_f64" : "")).c_str());
         REQUIRE(function);
-        if (state_size == 0)
+        if (!has_state)
           return reinterpret_cast<void (*)(decltype(buffers.numbers.data())...)>(function)(buffers.numbers.data()...);
-        const Guarded<Real> state(state_size, side);
+        const Guarded<Real> state(declared_state_size(folder / "m.h"), side);
         std::ranges::fill(state.numbers, 0);
         reinterpret_cast<void (*)(Real*, decltype(buffers.numbers.data())...)>(function)(state.numbers.data(),
                                                                                          buffers.numbers.data()...);
@@ -132,7 +141,7 @@ TEST_CASE_TEMPLATE("a built object", Real, float, double) {
       call("m_predict", x, y);
       check_answer(model, x, y);
       call("m_jacobian", x, jacobian);
-      if (state_size > 0) continue;
+      if (has_state) continue;
       call("m_gradient", x, y, error, gradient);
       CHECK(error.numbers[0] == doctest::Approx(0));
     }
