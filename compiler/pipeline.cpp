@@ -159,9 +159,9 @@ Job as_job(const Context& context, Computation computation) {
 // Work on one of some equal runs of the weights, and on what lies like them.
 class RunJob {
  public:
-  RunJob(const Context& context, int64_t shares)
+  RunJob(const Context& context, const ParameterLayout& layout, int64_t shares)
       : job{.target = context.target, .precision = context.precision},
-        parameters_(context.parameters),
+        parameters_(layout),
         shares_(shares),
         length_(std::max<int64_t>(parameters_.share_length(shares), parameters_.lanes)) {}
 
@@ -250,8 +250,8 @@ Job job_for(const Context& context, const Query& query) {
   return job;
 }
 
-Job update_job(const Context& context, const UpdateRule& rule, int64_t shares) {
-  RunJob run(context, shares);
+Job update_job(const Context& context, const ParameterLayout& layout, const UpdateRule& rule, int64_t shares) {
+  RunJob run(context, layout, shares);
   const Value weights = run.array(Role::Weight, 0, Region::Parameters), gradient = run.gradient();
   std::vector<Value> moments;
   moments.reserve(rule.moments());
@@ -267,7 +267,7 @@ Job update_job(const Context& context, const UpdateRule& rule, int64_t shares) {
 }
 
 Job norm_job(const Context& context, int64_t shares) {
-  RunJob run(context, shares);
+  RunJob run(context, context.parameters, shares);
   run.job.computation.roots = {sum_all(map(Op::Square, run.gradient())).id};
   return std::move(run.job);
 }

@@ -56,8 +56,9 @@ Job job_for(const Context& context, const Query& query);
 // The same for an error graph to which the caller has added derivatives of its own.
 Job job_of(const Context& context, const Computation& computation);
 
-// Applies the rule to one of `shares` equal runs of the weights, from the sum of as many gradients.
-Job update_job(const Context& context, const UpdateRule& rule, int64_t shares);
+// Applies the rule to one of `shares` equal runs of the weights that `layout` trains, from the sum of as many
+// gradients.
+Job update_job(const Context& context, const ParameterLayout& layout, const UpdateRule& rule, int64_t shares);
 // The squared length of that sum, over the same run.
 Job norm_job(const Context& context, int64_t shares);
 

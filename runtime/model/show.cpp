@@ -57,7 +57,7 @@ std::string Model::show(const Settings& settings, Stage stage) const {
                 settings.threads);
   std::vector modules = {scheduled.module};
   if (query.goal != Query::Goal::Step && settings.follows_rule())
-    modules.push_back(schedule(update_job(context, settings.rule(), shares), 1).module);
+    modules.push_back(schedule(update_job(context, layout, settings.rule(), shares), 1).module);
   std::string text;
   for (const Module& module : modules) {
     text += text.empty() ? "" : "\n";

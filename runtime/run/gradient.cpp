@@ -3,9 +3,13 @@
 namespace netc {
 namespace {
 
-Job gradient_job(const Setup& setup, GradientPass::Options options) {
+std::pair<SharedProgram, Sparsity> plan_gradient(const Setup& setup, GradientPass::Options options) {
   const Query::Goal goal = options.mode == Mode::Reverse ? Query::Goal::Gradient : Query::Goal::Tangent;
-  return job_for(setup.context, {.goal = goal, .training = options.training});
+  Job job = job_for(setup.context, {.goal = goal, .training = options.training});
+  Sparsity sparsity = options.sparse && options.mode == Mode::Reverse && setup.cluster.alone()
+                          ? make_sparse(job, setup.layout, options.batch.width * options.batch.steps.value_or(1))
+                          : Sparsity{.dense_runs = {setup.layout}};
+  return {share_out(job, options.batch, options.threads, setup.cluster), std::move(sparsity)};
 }
 
 constexpr int64_t most_tiles_in_f32 = 256;
@@ -13,16 +17,16 @@ constexpr int64_t most_tiles_in_f32 = 256;
 }  // namespace
 
 GradientPass::GradientPass(const Setup& setup, Options options)
-    : GradientPass(setup, options.mode,
-                   share_out(gradient_job(setup, options), options.batch, options.threads, setup.cluster)) {}
+    : GradientPass(setup, options.mode, plan_gradient(setup, options)) {}
 
-GradientPass::GradientPass(const Setup& setup, Mode mode, SharedProgram scheduled)
+GradientPass::GradientPass(const Setup& setup, Mode mode, std::pair<SharedProgram, Sparsity> scheduled)
     : setup_(setup),
       mode_(mode),
-      program_(std::move(scheduled.schedule)),
-      block_(setup.data.precision, scheduled.shares * setup.layout.size, "the gradient"),
-      team_(scheduled.shares) {
-  for (int share = 0; share < scheduled.shares; ++share) {
+      sparsity_(std::move(scheduled.second)),
+      program_(std::move(scheduled.first.schedule)),
+      block_(setup.data.precision, scheduled.first.shares * setup.layout.size, "the gradient"),
+      team_(scheduled.first.shares) {
+  for (int share = 0; share < team_.shares(); ++share) {
     Reals tangent(setup.data.precision, mode == Mode::Forward ? setup.layout.size : 0, "the tangent");
     Shared shared = setup.shared();
     shared.gradient = block_.at(share * setup.layout.size);
@@ -50,6 +54,8 @@ void GradientPass::sum_over_processes() {
 double GradientPass::run_own(Batch batch) {
   team_.run([&](int share) {
     const Batch part = batch.share(share, team_.shares());
+    shares_[share].positions.clear();
+    shares_[share].slopes.clear();
     if (part.size() == 0) {
       shares_[share].error = 0;
       std::memset(block_.at(share * setup_.layout.size), 0, setup_.layout.size * bytes_of(setup_.data.precision));
@@ -67,8 +73,30 @@ double GradientPass::run_own(Batch batch) {
 double GradientPass::run_once(int share, Batch batch) {
   Runner& runner = shares_[share].runner;
   double error = 0;
-  runner.run(batch, [&] { error += runner.sum(0); });
+  runner.run(batch, [&] {
+    error += runner.sum(0);
+    if (!sparsity_.pieces.empty()) collect_sparse(shares_[share]);
+  });
   return error;
+}
+
+void GradientPass::collect_sparse(Share& share) const {
+  share.runner.for_each_pattern([&](int64_t place, uint32_t) {
+    for (const SparsePiece& piece : sparsity_.pieces) {
+      share.picks.clear();
+      share.runner.read(piece.picks, place, share.picks);
+      share.runner.read(piece.slopes, place, share.slopes);
+      for (size_t k = 0; k < share.picks.size(); ++k)
+        share.positions.push_back(piece.positions[k] + static_cast<int64_t>(share.picks[k]) * piece.pick_stride);
+    }
+  });
+}
+
+void GradientPass::add_sparse(double factor, Reals& weights) const {
+  for (const Share& share : shares_) {
+    for (size_t k = 0; k < share.positions.size(); ++k)
+      weights.set(share.positions[k], weights.get(share.positions[k]) + factor * share.slopes[k]);
+  }
 }
 
 void GradientPass::add_to_totals(int share) {

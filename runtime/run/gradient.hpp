@@ -1,6 +1,7 @@
 // E and ∂E/∂w for a batch, by either mode, split between processes and then between threads.
 #pragma once
 
+#include "compiler/sparse.hpp"
 #include "runtime/run/setup.hpp"
 #include "runtime/run/team.hpp"
 
@@ -13,6 +14,7 @@ class GradientPass {
     bool training = false;
     Load batch;  // the most that run() is given
     int threads = 0;
+    bool sparse = false;  // the slopes by large tables may stay out of block()
   };
 
   GradientPass(const Setup& setup, Options options);
@@ -21,6 +23,10 @@ class GradientPass {
   // Returns E. The gradient is the sum of the arrays in block(), of which each thread has one.
   double run(Batch batch);
   Weights gradient() const;
+
+  // Adds a multiple of the slopes that stayed out.
+  void add_sparse(double factor, Reals& weights) const;
+  const Sparsity& sparsity() const { return sparsity_; }
 
   const Reals& block() const { return block_; }
   int64_t state_size() const { return shares_[0].runner.state_size(); }
@@ -33,9 +39,12 @@ class GradientPass {
     std::vector<double> totals;  // of a batch too long to add up in f32
     Elements states;             // of forward mode's windows
     double error = 0;
+    std::vector<int64_t> positions;  // of the sparse slopes
+    Elements slopes, picks;
   };
 
-  GradientPass(const Setup& setup, Mode mode, SharedProgram scheduled);
+  GradientPass(const Setup& setup, Mode mode, std::pair<SharedProgram, Sparsity> scheduled);
+  void collect_sparse(Share& share) const;
   double run_own(Batch batch);
   void sum_over_processes();
   double run_once(int share, Batch batch);
@@ -45,6 +54,7 @@ class GradientPass {
 
   const Setup& setup_;
   Mode mode_;
+  Sparsity sparsity_;
   Program program_;
   Reals block_;
   std::vector<Share> shares_;

@@ -15,11 +15,12 @@ class Knobs {
         decay_(settings.decay),
         cosine_epochs_(settings.cosine ? static_cast<double>(settings.epochs) : 0) {}
 
-  void start(int64_t epoch, std::span<Runner> runners) {
+  void start(int64_t epoch) {
     rate_ = full_rate_;
     if (cosine_epochs_ > 0) rate_ *= (1 + std::cos(std::numbers::pi * static_cast<double>(epoch) / cosine_epochs_)) / 2;
-    for (Runner& runner : runners) runner.set(Knob::Shrink, 1 - rate_ * decay_);
   }
+
+  void set_for_epoch(Runner& runner) const { runner.set(Knob::Shrink, 1 - rate_ * decay_); }
 
   void advance(int64_t patterns) {
     scale_ = mean_ && patterns > 1 ? 1 / static_cast<double>(patterns) : 1;
@@ -36,6 +37,7 @@ class Knobs {
     if (adam_) runner.set(Knob::Sharpness, 1 / std::sqrt(1 - second_bias_));
   }
 
+  double plain_step() const { return -rate_ * scale_; }
   void set_rate(double rate) { full_rate_ = rate; }
   void transfer(Archive& archive) { archive(first_bias_, second_bias_); }
 
@@ -80,7 +82,8 @@ class OnLine : public Descent {
         runner_(program_, {setup.parameters.at(), nullptr, moments.at(), &setup.data}) {}
 
   void advance(Batch patterns, Place& place, int64_t updates) override {
-    knobs.start(place.epoch, {&runner_, 1});
+    knobs.start(place.epoch);
+    knobs.set_for_epoch(runner_);
     patterns = patterns.part(place.item, updates);
     double error = place.error;
     for (int64_t k = 0; k < patterns.size(); ++k) {
@@ -97,13 +100,22 @@ class OnLine : public Descent {
   Runner runner_;
 };
 
+// Only plain descent leaves a weight alone whose slope is 0.
+bool looks_up_sparsely(const Network& network, const Settings& settings) {
+  constexpr int64_t many_classes = 256;
+  const auto is_wide = [](const Field& field) { return !field.is_target && field.classes >= many_classes; };
+  return settings.method == MethodKind::GradientDescent && settings.momentum == 0 && settings.decay == 0 &&
+         !settings.clip && std::ranges::any_of(network.signature.fields, is_wide);
+}
+
 // A program that each thread runs on its own run of the weights.
 struct RunProgram {
-  RunProgram(const Job& job, const Setup& setup, GradientPass& gradient, const Reals& moments)
+  RunProgram(const Job& job, const Setup& setup, const ParameterLayout& run, GradientPass& gradient,
+             const Reals& moments)
       : program(schedule(job, 1)) {
     const int shares = gradient.team().shares();
     for (int share = 0; share < shares; ++share) {
-      const int64_t start = share * setup.layout.share_length(shares);
+      const int64_t start = share * run.share_length(shares);
       runners.emplace_back(program, Shared{setup.parameters.at(start), gradient.block().at(start), moments.at(start)});
     }
   }
@@ -119,17 +131,24 @@ class Batched : public Descent {
       : Descent(setup, settings),
         data_(setup.data),
         cluster_(setup.cluster),
+        weights_(setup.parameters),
         batch_(batch),
         window_(settings.window),
         clip_(settings.clip.value_or(0)),
-        gradient_(setup, {settings.mode, true, load_of(setup.data, batch, settings.window), settings.threads}),
-        update_(update_job(setup.context, settings.rule(), gradient_.team().shares()), setup, gradient_, moments) {
+        gradient_(setup, {settings.mode, true, load_of(setup.data, batch, settings.window), settings.threads,
+                          looks_up_sparsely(setup.context.network, settings)}) {
+    const int shares = gradient_.team().shares();
+    for (const ParameterLayout& run : gradient_.sparsity().dense_runs)
+      updates_.emplace_back(update_job(setup.context, run, settings.rule(), shares), setup, run, gradient_, moments);
     if (window_ != Settings::all) states_.resize(data_.sequences.size() * gradient_.state_size());
-    if (settings.clip) norm_.emplace(norm_job(setup.context, gradient_.team().shares()), setup, gradient_, moments);
+    if (settings.clip) norm_.emplace(norm_job(setup.context, shares), setup, setup.layout, gradient_, moments);
   }
 
   void advance(Batch patterns, Place& place, int64_t updates) override {
-    knobs.start(place.epoch, update_.runners);
+    knobs.start(place.epoch);
+    for (RunProgram& update : updates_) {
+      for (Runner& runner : update.runners) knobs.set_for_epoch(runner);
+    }
     for (; updates > 0 && place.item < patterns.size(); --updates) {
       Batch batch = patterns.part(place.item, batch_);
       if (window_ != Settings::all) batch.window = {place.step, place.step + window_, states_.data()};
@@ -168,9 +187,12 @@ class Batched : public Descent {
     knobs.advance(patterns);
     if (norm_) knobs.clip(gradient_length(), clip_);
     gradient_.team().run([&](int share) {
-      knobs.set(update_.runners[share]);
-      update_.runners[share].run();
+      for (RunProgram& update : updates_) {
+        knobs.set(update.runners[share]);
+        update.runners[share].run();
+      }
     });
+    gradient_.add_sparse(knobs.plain_step(), weights_);
   }
 
   double gradient_length() {
@@ -182,12 +204,13 @@ class Batched : public Descent {
 
   const Dataset& data_;
   const Cluster& cluster_;
+  Reals& weights_;
   int64_t batch_, window_;
   double clip_;
   Elements states_;  // from one window to the next
   std::span<const uint32_t> own_items_;
   GradientPass gradient_;
-  RunProgram update_;
+  std::deque<RunProgram> updates_;
   std::optional<RunProgram> norm_;
   Elements squares_;
 };
@@ -195,7 +218,8 @@ class Batched : public Descent {
 }  // namespace
 
 bool is_on_line(const Network& network, const Settings& settings, int64_t batch) {
-  return batch == 1 && settings.mode == Mode::Reverse && !settings.clip && !network.recurrent && !network.settles;
+  return batch == 1 && settings.mode == Mode::Reverse && !settings.clip && !network.recurrent && !network.settles &&
+         !looks_up_sparsely(network, settings);
 }
 
 std::unique_ptr<Method> make_descent(Setup& setup, const Settings& settings, int64_t items) {

@@ -148,5 +148,27 @@ TEST_CASE("a diverging run names the epoch and the first thing that went wrong")
   }
 }
 
+TEST_CASE("plain descent on large tables takes the steps of a dense update") {
+  Random random(1, Random::Use::Noise);
+  Table rows;
+  for (int k = 0; k < 60; ++k) {
+    const auto word = [&] { return static_cast<double>(random.bits() % 9 * 333); };
+    rows.push_back({word(), word(), k % 7 == 0 ? NAN : word(), random.normal()});
+  }
+  const std::string tables =
+      "input pair[2]: class(3000)\ninput item: class(3000) else 0\nweight first = 1\nweight wide[2, 3000]\n"
+      "found = concat(flatten(embed(pair, 5)), first * (wide @ item), embed(item, 3))\n";
+  for (const char* rest :
+       {"output y = dense(tanh(found), 1)", "output y = dense(rnn(found, 3), 1)\ntrain { window = 7 }"}) {
+    const Bench bench(tables + rest, csv("pair0,pair1,item,y", rows));
+    for (const auto& [batch, threads] : {std::pair("1", "1"), std::pair("7", "2")}) {
+      Overrides flags = {{"method", "gd"}, {"batch", batch}, {"threads", threads}, {"epochs", "3"}};
+      const Weights sparse = bench.train(flags).weights;
+      flags["clip"] = "1e30";  // it changes no step, and needs the whole gradient
+      check_near(sparse, bench.train(flags).weights);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace netc
