@@ -1,6 +1,20 @@
 #include "runtime/run/pass.hpp"
 
 namespace netc {
+namespace {
+
+// Adds a weight's elements to row-major ones, a contiguous row at a time.
+template <class Real>
+void add_rows(Layout weight, const Real* block, double* total) {
+  const std::optional<size_t> axis = weight.contiguous_axis();
+  const int64_t length = axis ? std::exchange(weight.shape[*axis], 1) : 1;
+  weight.for_each_position([&](int64_t first) {
+    for (int64_t k = 0; k < length; ++k) total[k] += block[first + k];
+    total += length;
+  });
+}
+
+}  // namespace
 
 Pass::Pass(const Setup& setup, const Job& job, Load load, int threads) : Pass(setup, share_out(job, load, threads)) {}
 
@@ -40,25 +54,29 @@ Pass::Answers Pass::run(const Dataset& data, Batch batch, const Weights& directi
   });
 
   for (size_t k = 0; has_totals_ && k < setup_.context.network.signature.weights.size(); ++k) {
-    answers.totals.emplace_back(size_of(layout.weight(k).shape));
+    Elements& total = answers.totals.emplace_back(size_of(layout.weight(k).shape));
     for (const Share& share : shares_) {
-      auto total = answers.totals[k].begin();
-      layout.weight(k).for_each_position([&](int64_t position) { *total++ += share.totals[position]; });
+      if (!share.totals.empty()) add_rows(layout.weight(k), share.totals.data(), total.data());
+      if (!share.has_run) continue;
+      setup_.data.precision == Precision::F32
+          ? add_rows(layout.weight(k), static_cast<const float*>(share.gradient.at()), total.data())
+          : add_rows(layout.weight(k), static_cast<const double*>(share.gradient.at()), total.data());
     }
   }
   return answers;
 }
 
 void Pass::run_share(Share& share, Batch batch, Answers& answers) const {
-  share.totals.assign(has_totals_ ? setup_.layout.weights_offset + setup_.layout.weights_size : 0, 0);
-  if (batch.size() == 0) return;
+  share.totals.clear();
+  share.has_run = batch.size() > 0;
+  if (!share.has_run) return;
   share.runner.run(batch, [&] {
     for (size_t k = 0; k < sizes_.size(); ++k) share.runner.read_by_row(k, answers.by_row[k].data());
   });
-  add_to_totals(share);
 }
 
-void Pass::add_to_totals(Share& share) {
+void Pass::add_to_totals(Share& share) const {
+  share.totals.resize(setup_.layout.weights_offset + setup_.layout.weights_size);
   for (size_t k = 0; k < share.totals.size(); ++k) share.totals[k] += share.gradient.get(k);
 }
 

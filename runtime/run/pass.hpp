@@ -25,12 +25,13 @@ class Pass {
   struct Share {
     Runner runner;
     Reals gradient;
-    std::vector<double> totals;  // in f64, and laid out like it
+    std::vector<double> totals;  // what a long batch has drained from it, in f64
+    bool has_run = false;
   };
 
   Pass(const Setup& setup, SharedProgram scheduled);
   void run_share(Share& share, Batch batch, Answers& answers) const;
-  static void add_to_totals(Share& share);
+  void add_to_totals(Share& share) const;
 
   const Setup& setup_;
   Program program_;
