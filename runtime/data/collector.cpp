@@ -190,10 +190,6 @@ void Collector::split_and_scale(Dataset& data) {
 
 void Collector::make_room() {
   if (keeps_rows() || (store_.rows() < block_rows && store_.rows() * layout().width < block_cells)) return;
-  // Each block carries a copy of the labels, which must not cost more than its cells do.
-  size_t labels = 0;
-  for (const Coding& coding : common_.codings) labels += coding.labels.size();
-  if (!mapped_ && store_.rows() * layout().width < labels) return;
   mapped_ ? take_stock() : deliver(false);
 }
 

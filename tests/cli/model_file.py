@@ -20,7 +20,9 @@ class ModelFile:
         return {name: list(memoryview(self.bytes_of(name)).cast(codes[t["dtype"]])) for name, t in self.tensors.items()}
 
     def save(self, path):
-        parts = [text.encode() for entry in sorted(self.metadata.items()) if entry[0] != "netc.checksum" for text in entry]
+        parts = [
+            text.encode() for entry in sorted(self.metadata.items()) if entry[0] != "netc.checksum" for text in entry
+        ]
         for name, tensor in sorted(self.tensors.items()):
             parts += [name.encode(), str(tensor["shape"]).encode(), self.bytes_of(name)]
         checksum = zlib.crc32(b"".join(struct.pack("<Q", len(part)) + part for part in parts))

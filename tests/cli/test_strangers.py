@@ -148,7 +148,7 @@ class Texts(CommandTest):
         self.netc(f"build {self.saved} -o {shlex.quote(NAME)}.o")
         header = self.read(f"{NAME}.h").decode("ascii")
         table = next(word for word in header.split() if word.endswith("_labels_k[6]"))[:-3]
-        main = f"int main(void) {{ for (int k = 0; k < 6; ++k) printf(\"%s|\", {table}[k]); }}\n"
+        main = f'int main(void) {{ for (int k = 0; k < 6; ++k) printf("%s|", {table}[k]); }}\n'
         self.write("labels.c", "#include <stdio.h>\n" + header + main)
         subprocess.run(["cc", "-std=c99", "-Wall", "-Werror", "labels.c", "-o", "labels"], cwd=self.folder, check=True)
         self.assertEqual(subprocess.check_output(self.folder / "labels").decode(), "|".join(LABELS) + "|")
