@@ -15,6 +15,8 @@ NETC = os.path.abspath(os.environ["NETC"])
 LINE = "input x\nweight a = 0.5\nweight b = 0\noutput y = a * x + b\n"
 POINTS = "x,y\n0,1.5\n1,2.5\n2,4.5\n3,7.5\n"
 
+caps_memory = unittest.skipIf("NETC_SANITIZED" in os.environ, "a sanitizer reserves terabytes of addresses")
+
 
 class CommandTest(unittest.TestCase):
     def setUp(self):

@@ -7,7 +7,7 @@ import subprocess
 import zipfile
 from array import array
 
-from harness import CommandTest
+from harness import CommandTest, caps_memory
 
 MEBIBYTE = 1 << 20
 
@@ -40,6 +40,7 @@ class LargeData(CommandTest):
         self.assertEqual(process.returncode, 0, notes)
         self.assertLess(self.json(f"eval large.safetensors {data}")["outputs"]["y"]["rmse"], 1e-3)
 
+    @caps_memory
     def test_four_times_the_memory(self):
         self.write_table(384)
         self.assert_trains("large.npy", cap=96)
@@ -67,6 +68,7 @@ class LargeData(CommandTest):
             self.assertNotIn("large.safetensors", self.files())
             (self.folder / "large.safetensors.checkpoint").unlink()
 
+    @caps_memory
     def test_predictions_need_no_memory_for_the_rows(self):
         self.write("wide.net", "input x\noutput y = [x + k for k < 64]")
         self.write("long.csv", "x\n" + "1\n" * 300_000)  # as doubles, its results would take 146 MiB

@@ -1,10 +1,8 @@
 """Past a limit, the refusal names it, is short, and needs less than 4 GiB."""
 
-import os
 import resource
-import unittest
 
-from harness import CommandTest
+from harness import CommandTest, caps_memory
 
 X, Y = "input x\n", "output y = dense(x, 1)\n"
 LONG = "a" * 100_000
@@ -14,7 +12,7 @@ def capped():
     resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
 
 
-@unittest.skipIf("NETC_SANITIZED" in os.environ, "a sanitizer reserves terabytes of addresses")
+@caps_memory
 class Limits(CommandTest):
     def assert_refused(self, source, words, flags="", data="x,y\n1,2\n"):
         self.write("m.net", source)
