@@ -16,7 +16,7 @@ namespace netc {
 namespace {
 
 void check(llvm::Error problem) {
-  if (problem) fail("cannot generate code: {}", llvm::toString(std::move(problem)));
+  if (problem) fail("error: cannot generate code: {}", llvm::toString(std::move(problem)));
 }
 
 template <class T>

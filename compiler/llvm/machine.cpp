@@ -43,7 +43,7 @@ const llvm::Target& backend_for(const std::string& triple) {
   register_backend(llvm::Triple(triple));
   std::string problem;
   const llvm::Target* found = llvm::TargetRegistry::lookupTarget(triple, problem);
-  if (!found) fail("cannot generate code for {}: {}", quote(triple), problem);
+  if (!found) fail("error: cannot generate code for {}: {}", quote(triple), problem);
   return *found;
 }
 

@@ -30,7 +30,7 @@ Target named(const std::string& triple, const std::string& cpu) {
   const llvm::Triple system(triple_of(target));
   if (cpu == "native") {
     if (system.getArch() != llvm::Triple(llvm::sys::getProcessTriple()).getArch())
-      fail("this machine's processor is not of the kind {}, so `cpu` cannot be native", quote(triple));
+      fail("error: this machine's processor is not of the kind {}, so `cpu` cannot be native", quote(triple));
     llvm::SubtargetFeatures features;
     for (const auto& feature : llvm::sys::getHostCPUFeatures()) features.AddFeature(feature.first(), feature.second);
     target.cpu = llvm::sys::getHostCPUName().str();
@@ -38,7 +38,7 @@ Target named(const std::string& triple, const std::string& cpu) {
     return target;
   }
   if (!describe(target)->isCPUStringValid(cpu)) {
-    fail("there is no processor named {}; try {}", quote(cpu),
+    fail("error: there is no processor named {}; try {}", quote(cpu),
          system.isX86()       ? "native or x86-64-v3"
          : system.isAArch64() ? "generic or cortex-a72"
                               : "cortex-m4");
@@ -91,7 +91,7 @@ Target find_target(const std::string& cpu) {
   for (const auto& feature : description->getAllProcessorFeatures()) {
     const auto known = host.find(feature.Key);
     if (known != host.end() && !known->second && description->hasFeature(feature.Value)) {
-      fail("this machine cannot run code for {}: it lacks {}", quote(cpu), feature.Key);
+      fail("error: this machine cannot run code for {}: it lacks {}", quote(cpu), feature.Key);
     }
   }
   return target;
@@ -113,7 +113,7 @@ Target find_cross_target(const std::string& system, const std::string& cpu, Prec
   const bool is_x86 = triple.getArch() == llvm::Triple::x86_64;
   const bool is_cortex = triple.isArmMClass() && triple.isLittleEndian() && triple.isOSBinFormatELF();
   if (!is_x86 && !is_cortex && triple.getArch() != llvm::Triple::aarch64) {
-    fail("there is no target named {}; try x86-64, aarch64, cortex-m, cortex-m4, or a triple for one of them",
+    fail("error: there is no target named {}; try x86-64, aarch64, cortex-m, cortex-m4, or a triple for one of them",
          quote(system));
   }
   const bool hard_float = triple.getEnvironment() == llvm::Triple::EABIHF;

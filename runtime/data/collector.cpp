@@ -22,7 +22,7 @@ Coding known_labels(const Field& field, const Coding& saved) {
   Coding known = {.numbered = saved.numbered && field.labels.empty(),
                   .labels = field.labels.empty() ? saved.labels : field.labels};
   if (std::ssize(known.labels) > field.classes) {
-    fail("the saved model has {} labels for `{}`, which is declared with {}", known.labels.size(), field.name,
+    fail("error: the saved model has {} labels for `{}`, which is declared with {}", known.labels.size(), field.name,
          field.classes);
   }
   return known;
@@ -56,13 +56,13 @@ void Collector::prepare_field(size_t f, const Locator& locate) {
   const Field& field = request_.fields[f];
   const std::optional<int64_t> offset = layout().offsets[f];
   if (offset && request_.recurrent && request_.extra_steps > 0 && !may_be_empty(field)) {
-    fail("extra steps have only empty cells, but `{}` needs a value at every step\n  hint: {}", field.name,
+    fail("error: extra steps have only empty cells, but `{}` needs a value at every step\n  hint: {}", field.name,
          field.is_target ? "its target passes through `prev`"
                          : "give it one with `else`, such as the model's own forecast");
   }
   if (field.classes == 0) return;
   if (field.classes > 1 << 24 && request_.precision == Precision::F32) {
-    fail("`{}` has more classes than f32 can number; use `precision = f64`", field.name);
+    fail("error: `{}` has more classes than f32 can number; use `precision = f64`", field.name);
   }
   if (const Coding& saved = common_.codings[f]; !field.labels_of) {
     if (!field.labels.empty() && !saved.labels.empty() && saved.labels != field.labels) {

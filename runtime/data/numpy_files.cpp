@@ -72,7 +72,7 @@ void read_npy(const DataRequest& request, InputFile& file, Delivery delivery) {
 
 void read_npz(const DataRequest& request, Delivery delivery) {
   const std::string file = printable(request.path);
-  if (request.path == "-") fail("a .npz file cannot be read from standard input");
+  if (request.path == "-") fail("error: a .npz file cannot be read from standard input");
   const std::unique_ptr<zip_t, decltype(&zip_discard)> zip(zip_open(request.path.c_str(), ZIP_RDONLY, nullptr),
                                                            zip_discard);
   if (!zip) fail("{}: the .npz file is damaged or cut short, or is not an ordinary file", file);

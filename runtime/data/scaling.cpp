@@ -62,8 +62,8 @@ Scaling find_scaling(std::span<const Field> fields, const std::string& file, Dat
     const size_t size = size_of(fields[f].shape);
     if (coding.mean.empty()) learn_figures(data, row_at, *offset, size, coding);
     if (coding.mean.size() != size || coding.deviation.size() != size) {
-      fail("the saved model scales `{}` with {} figures, but its shape is {}", fields[f].name, coding.mean.size(),
-           to_string(fields[f].shape));
+      fail("error: the saved model scales `{}` with {} figures, but its shape is {}", fields[f].name,
+           coding.mean.size(), to_string(fields[f].shape));
     }
     if (!std::ranges::all_of(coding.deviation, [](double x) { return std::isfinite(x); })) {
       fail("{}: the values of `{}` are too large to scale", file, fields[f].name);

@@ -45,7 +45,7 @@ fs::path follow_links(const std::string& path) {
 class Replacement {
  public:
   explicit Replacement(const std::string& path) : path_(path), target_(follow_links(path)) {
-    if (path.empty()) fail("the name of the file to write is empty");
+    if (path.empty()) fail("error: the name of the file to write is empty");
     struct stat old{};
     const bool exists = stat(target_.c_str(), &old) == 0;
     if (!exists && errno != ENOENT) fail_to("write", path);

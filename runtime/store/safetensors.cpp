@@ -156,7 +156,7 @@ std::string format_safetensors(const SavedModel& model, const std::map<std::stri
   if (!metadata.empty()) header[metadata_key] = metadata;
   size_t size = 0;
   const auto describe = [&](const std::string& name, const char* type, const Shape& shape, size_t bytes) {
-    if (name == metadata_key) fail("a weight cannot be saved under the name `{}`", metadata_key);
+    if (name == metadata_key) fail("error: a weight cannot be saved under the name `{}`", metadata_key);
     header[name] = {{"dtype", type}, {"shape", shape}, {"data_offsets", {size, size + bytes}}};
     size += bytes;
   };
@@ -167,7 +167,8 @@ std::string format_safetensors(const SavedModel& model, const std::map<std::stri
   if (!model.resume.empty()) describe(resume_key, "U8", {std::ssize(model.resume)}, model.resume.size());
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');  // aligns the tensors for a reader that maps the file
-  if (text.size() > longest_header) fail("the model's source and labels exceed the 100 MB that safetensors allows");
+  if (text.size() > longest_header)
+    fail("error: the model's source and labels exceed the 100 MB that safetensors allows");
 
   std::string bytes;
   require_memory(text.size() + size, "the saved model");

@@ -111,7 +111,7 @@ std::string serialise_model(const SavedModel& model) {
     }
     return format_safetensors(model, entries);
   } catch (const Json::type_error&) {
-    fail("cannot save the model, as a file name or a text in it is not UTF-8");
+    fail("error: cannot save the model, as a file name or a text in it is not UTF-8");
   }
 }
 
