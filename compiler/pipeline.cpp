@@ -131,11 +131,13 @@ std::vector<Value> differentiate(const Context& context, const Query& query, Val
   // A pattern that only fills a tile sends back 0 where a real one sends back 1.
   const Value one = query.goal == Goal::Step ? graph.constant(1) : graph.site({Role::Live}, {});
   const std::vector<Value> gradient = pull_back({error, one}, weights, Reach::Links, Over::Batch);
-  for (size_t k = 0; k < weights.size(); ++k) {
+  std::vector<std::vector<Value>> by_weight(weights.size());
+  // The last layers can be updated while the backward pass is still on its way to the first.
+  for (size_t k = weights.size(); k-- > 0;) {
     const uint32_t index = weights[k]->site.index;
     if (query.goal == Goal::Gradient) {
       graph.set_name(gradient[k].id, "∂" + context.network.signature.weights[index].name);
-      results.push_back(gradient[k]);
+      by_weight[k] = {gradient[k]};
       continue;
     }
     std::vector<Value> moments;
@@ -143,8 +145,9 @@ std::vector<Value> differentiate(const Context& context, const Query& query, Val
     for (int j = 0; j < query.rule.moments(); ++j) {
       moments.push_back(graph.site({Role::Moment, index * query.rule.moments() + j}, weights[k].shape()));
     }
-    for (const Value next : update(query.rule, weights[k], gradient[k], moments)) results.push_back(next);
+    by_weight[k] = update(query.rule, weights[k], gradient[k], moments);
   }
+  for (const std::vector<Value>& own : by_weight) results.insert(results.end(), own.begin(), own.end());
   return results;
 }
 

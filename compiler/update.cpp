@@ -9,9 +9,20 @@ Value knob(Knob which, Value like) {
   return broadcast(like.graph->site({Role::Knob, static_cast<uint32_t>(which)}, {}), like.shape());
 }
 
+// One pattern's gradient is often an outer product, of which the factor that is known sooner can take the step's size.
+Value times(Value step, Value gradient) {
+  if (gradient->is(Kind::Total)) gradient = gradient.operand(0);
+  if (!gradient->is(Op::Mul)) return step * gradient;
+  const auto source = [&](size_t k) {
+    return gradient.operand(k)->is(Kind::View) ? gradient.operand(k)->operands[0] : gradient->operands[k];
+  };
+  const size_t sooner = source(0) < source(1) ? 0 : 1;
+  return step * gradient.operand(sooner) * gradient.operand(1 - sooner);
+}
+
 std::vector<Value> descend(const UpdateRule& rule, Value weights, Value gradient, const std::vector<Value>& moments) {
   const Value rate = knob(Knob::Rate, weights), scale = knob(Knob::Scale, weights);
-  if (rule.momentum == 0 && rule.decay == 0) return {weights - rate * scale * gradient};
+  if (rule.momentum == 0 && rule.decay == 0) return {weights - times(rate * scale, gradient)};
   const Value slope = rule.decay == 0 ? scale * gradient : scale * gradient + rule.decay * weights;
   if (rule.momentum == 0) return {weights - rate * slope};
   const Value velocity = rule.momentum * moments[0] + slope;

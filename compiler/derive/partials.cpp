@@ -11,8 +11,9 @@ namespace {
 struct Partial {
   enum class Use {
     Factor,
-    FirmFactor,  // where it is 0, so is the product, even against ∞ or NaN
-    Where,       // 1 where the value is true, and firmly 0 elsewhere
+    TwiceFactor,  // what comes in is doubled first, which cancels the ½ of a quadratic error
+    FirmFactor,   // where it is 0, so is the product, even against ∞ or NaN
+    Where,        // 1 where the value is true, and firmly 0 elsewhere
     WhereNot,
   };
   Partial() = default;
@@ -33,7 +34,7 @@ Partial partial(Value y, size_t k) {
   const Value self = y.operand(k), other = k == 0 ? b : a;
   switch (y->op) {  // no default, so that the compiler finds an operation without a rule
     case Neg: return -1;
-    case Square: return 2 * a;
+    case Square: return {a, TwiceFactor};
     case Abs: return map(Sign, a);
     case Sqrt: return select(a, 0.5 / y, 0);
     case Exp: return y;
@@ -83,6 +84,7 @@ Value chain(Value y, size_t k, Value incoming) {
   if (value.value) value = broadcast(value.value, incoming.shape());
   switch (use) {
     case Partial::Use::Factor: return map(Op::Scale, {incoming, value});
+    case Partial::Use::TwiceFactor: return map(Op::Scale, {2 * incoming, value});
     case Partial::Use::FirmFactor: return map(Op::Absorb, {incoming, value});
     case Partial::Use::Where: return select(value.value, incoming, 0);
     case Partial::Use::WhereNot: return select(value.value, 0, incoming);

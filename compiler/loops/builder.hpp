@@ -37,6 +37,8 @@ class Builder {
   void store(Address to, Vector x, int count) {
     add({.code = Code::Store, .operands = {x.id}, .count = count, .address = std::move(to)});
   }
+  // What load(), or for one lane broadcast(), would give, if the code so far has it in registers; else none.
+  Vector just_stored(const Address& from, int count);
   Vector shuffle(Vector a, Vector b, const std::function<int(int lane)>& pick);
 
   // `body` takes the counter and the carried values, and gives those for the next round. Returns the last ones.

@@ -104,6 +104,9 @@ Address Body::address(const Access& access, const Point& point) {
 
 // Every region but the caller's data has a vector to spare at its end, so a short load can take a whole one.
 Vector Body::load(const Address& from, int count) {
+  // With one pattern, each kernel waits for the last, and a shuffle takes half as long as the way through memory.
+  if (const Vector known = plan_.tile.patterns == 1 && !plan_.terse ? builder_.just_stored(from, count) : Vector())
+    return known;
   if (count == 1) return builder_.broadcast(from);
   return builder_.load(from, from.region == Region::Data ? count : builder_.lanes());
 }

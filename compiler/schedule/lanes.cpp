@@ -18,7 +18,7 @@ class LaneChoice {
         Option best = cheapest(std::move(kernel));
         for (auto& [buffer, transposition] : best.transpositions) {
           made_.insert(buffer);
-          plan_.kernels.push_back(std::move(transposition));
+          plan_.kernels.insert(place_for(transposition), std::move(transposition));
         }
         kernel = std::move(best.kernel);
       }
@@ -33,6 +33,19 @@ class LaneChoice {
     std::map<BufferId, Kernel> transpositions;  // by the copy that each fills
     double cycles = 0;
   };
+
+  // In a step of one pattern, weights are transposed while the forward pass waits for its results, and not when the
+  // backward pass needs them.
+  std::vector<Kernel>::iterator place_for(const Kernel& transposition) {
+    const Access& source = transposition.terms[0].access;
+    if (!plan_.one_phase() || plan_.terse || plan_.layout(source).region != Region::Parameters)
+      return plan_.kernels.end();
+    return std::ranges::find_if(plan_.kernels, [&](const Kernel& kernel) {
+      bool reads = false;
+      kernel.for_each_load([&](const Access& load) { reads |= load.buffer == source.buffer; });
+      return reads;
+    });
+  }
 
   bool possible(const Kernel& kernel, size_t axis) const {
     bool possible = kernel.extents[axis] > 1;
