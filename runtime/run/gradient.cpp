@@ -6,10 +6,18 @@ namespace {
 std::pair<SharedProgram, Sparsity> plan_gradient(const Setup& setup, GradientPass::Options options) {
   const Query::Goal goal = options.mode == Mode::Reverse ? Query::Goal::Gradient : Query::Goal::Tangent;
   Job job = job_for(setup.context, {.goal = goal, .training = options.training});
-  Sparsity sparsity = options.sparse && options.mode == Mode::Reverse && setup.cluster.alone()
-                          ? make_sparse(job, setup.layout, options.batch.width * options.batch.steps.value_or(1))
-                          : Sparsity{.dense_runs = {setup.layout}};
-  return {share_out(job, options.batch, options.threads, setup.cluster), std::move(sparsity)};
+  using enum GradientPass::Options::Sparse;
+  Sparsity sparsity;
+  if (options.sparse != Never && options.mode == Mode::Reverse && setup.cluster.alone())
+    sparsity = make_sparse(job, setup.layout, options.batch.width * options.batch.steps.value_or(1));
+  if (sparsity.pieces.empty() || options.sparse == Gathered) sparsity.dense_runs = {setup.layout};
+  // The update of a whole table can then outweigh the gradient.
+  constexpr double cycles_per_vector = 8;
+  const int64_t vectors =
+      options.sparse == Gathered && !sparsity.pieces.empty() ? setup.layout.weights_size / setup.layout.lanes : 0;
+  return {
+      share_out(job, options.batch, options.threads, setup.cluster, cycles_per_vector * static_cast<double>(vectors)),
+      std::move(sparsity)};
 }
 
 constexpr int64_t most_tiles_in_f32 = 256;
@@ -96,6 +104,12 @@ void GradientPass::add_sparse(double factor, Reals& weights) const {
   for (const Share& share : shares_) {
     for (size_t k = 0; k < share.positions.size(); ++k)
       weights.set(share.positions[k], weights.get(share.positions[k]) + factor * share.slopes[k]);
+  }
+}
+
+void GradientPass::clear_sparse() {
+  for (const Share& share : shares_) {
+    for (const int64_t position : share.positions) block_.set(position, 0);
   }
 }
 

@@ -14,7 +14,8 @@ class GradientPass {
     bool training = false;
     Load batch;  // the most that run() is given
     int threads = 0;
-    bool sparse = false;  // the slopes by large tables may stay out of block()
+    // The slopes by large tables may stay out of block(), for good or until gather_sparse().
+    enum class Sparse { Never, Apart, Gathered } sparse = Sparse::Never;
   };
 
   GradientPass(const Setup& setup, Options options);
@@ -26,6 +27,9 @@ class GradientPass {
 
   // Adds a multiple of the slopes that stayed out.
   void add_sparse(double factor, Reals& weights) const;
+  // Puts them into block(), from which they must be cleared before the next run.
+  void gather_sparse() { add_sparse(1, block_); }
+  void clear_sparse();
   const Sparsity& sparsity() const { return sparsity_; }
 
   const Reals& block() const { return block_; }

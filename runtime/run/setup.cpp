@@ -55,7 +55,7 @@ Load load_of(const Dataset& data, int64_t items, int64_t window) {
   return {std::max<int64_t>(std::ceil(fullness * static_cast<double>(items)), 1), longest};
 }
 
-SharedProgram share_out(const Job& job, Load batch, int threads, const Cluster& cluster) {
+SharedProgram share_out(const Job& job, Load batch, int threads, const Cluster& cluster, double cycles_after) {
   batch = cluster.share(batch);
   Scheduler scheduler(job);
   if (threads == 0) {
@@ -67,7 +67,8 @@ SharedProgram share_out(const Job& job, Load batch, int threads, const Cluster& 
       overhead += crossing_per_vector * static_cast<double>(place.size) / lanes;
     const int64_t most = std::min<int64_t>(
         cluster.cores(), batch.width / (scheduler.tile(batch).lanes == LanesAre::Patterns ? lanes : 1));
-    threads = std::max<int>(std::min(scheduler.cycles(batch) / (2 * overhead), static_cast<double>(most)), 1);
+    threads = std::max<int>(
+        std::min((scheduler.cycles(batch) + cycles_after) / (2 * overhead), static_cast<double>(most)), 1);
   }
   const int64_t each = divide_up(batch.width, std::min<int64_t>(threads, ParameterLayout::most_shares));
   return {static_cast<int>(divide_up(batch.width, each)), std::move(scheduler).schedule({each, batch.steps})};

@@ -40,6 +40,7 @@ struct SharedProgram {
 };
 
 // With `threads` 0, takes as many as pay for their meeting after each batch.
-SharedProgram share_out(const Job& job, Load batch, int threads, const Cluster& cluster = {});
+// `cycles_after` is work that the same threads will then share.
+SharedProgram share_out(const Job& job, Load batch, int threads, const Cluster& cluster = {}, double cycles_after = 0);
 
 }  // namespace netc

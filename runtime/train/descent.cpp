@@ -100,12 +100,15 @@ class OnLine : public Descent {
   Runner runner_;
 };
 
+using Sparse = GradientPass::Options::Sparse;
+
 // Only plain descent leaves a weight alone whose slope is 0.
-bool looks_up_sparsely(const Network& network, const Settings& settings) {
+Sparse sparseness(const Network& network, const Settings& settings) {
   constexpr int64_t many_classes = 256;
   const auto is_wide = [](const Field& field) { return !field.is_target && field.classes >= many_classes; };
-  return settings.method == MethodKind::GradientDescent && settings.momentum == 0 && settings.decay == 0 &&
-         !settings.clip && std::ranges::any_of(network.signature.fields, is_wide);
+  if (std::ranges::none_of(network.signature.fields, is_wide)) return Sparse::Never;
+  const bool plain = settings.method == MethodKind::GradientDescent && settings.momentum == 0 && settings.decay == 0;
+  return plain && !settings.clip ? Sparse::Apart : Sparse::Gathered;
 }
 
 // A program that each thread runs on its own run of the weights.
@@ -135,8 +138,9 @@ class Batched : public Descent {
         batch_(batch),
         window_(settings.window),
         clip_(settings.clip.value_or(0)),
-        gradient_(setup, {settings.mode, true, load_of(setup.data, batch, settings.window), settings.threads,
-                          looks_up_sparsely(setup.context.network, settings)}) {
+        sparse_(sparseness(setup.context.network, settings)),
+        gradient_(setup,
+                  {settings.mode, true, load_of(setup.data, batch, settings.window), settings.threads, sparse_}) {
     const int shares = gradient_.team().shares();
     for (const ParameterLayout& run : gradient_.sparsity().dense_runs)
       updates_.emplace_back(update_job(setup.context, run, settings.rule(), shares), setup, run, gradient_, moments);
@@ -185,6 +189,7 @@ class Batched : public Descent {
     place.error += gradient_.run(batch);
     place.patterns += patterns;
     knobs.advance(patterns);
+    if (sparse_ == Sparse::Gathered) gradient_.gather_sparse();
     if (norm_) knobs.clip(gradient_length(), clip_);
     gradient_.team().run([&](int share) {
       for (RunProgram& update : updates_) {
@@ -192,7 +197,7 @@ class Batched : public Descent {
         update.runners[share].run();
       }
     });
-    gradient_.add_sparse(knobs.plain_step(), weights_);
+    sparse_ == Sparse::Apart ? gradient_.add_sparse(knobs.plain_step(), weights_) : gradient_.clear_sparse();
   }
 
   double gradient_length() {
@@ -207,6 +212,7 @@ class Batched : public Descent {
   Reals& weights_;
   int64_t batch_, window_;
   double clip_;
+  Sparse sparse_;
   Elements states_;  // from one window to the next
   std::span<const uint32_t> own_items_;
   GradientPass gradient_;
@@ -219,7 +225,7 @@ class Batched : public Descent {
 
 bool is_on_line(const Network& network, const Settings& settings, int64_t batch) {
   return batch == 1 && settings.mode == Mode::Reverse && !settings.clip && !network.recurrent && !network.settles &&
-         !looks_up_sparsely(network, settings);
+         sparseness(network, settings) != Sparse::Apart;
 }
 
 std::unique_ptr<Method> make_descent(Setup& setup, const Settings& settings, int64_t items) {

@@ -148,7 +148,7 @@ TEST_CASE("a diverging run names the epoch and the first thing that went wrong")
   }
 }
 
-TEST_CASE("plain descent on large tables takes the steps of a dense update") {
+TEST_CASE("sparse gradients of large tables give the steps of dense ones") {
   Random random(1, Random::Use::Noise);
   Table rows;
   for (int k = 0; k < 60; ++k) {
@@ -160,12 +160,14 @@ TEST_CASE("plain descent on large tables takes the steps of a dense update") {
       "found = concat(flatten(embed(pair, 5)), first * (wide @ item), embed(item, 3))\n";
   for (const char* rest :
        {"output y = dense(tanh(found), 1)", "output y = dense(rnn(found, 3), 1)\ntrain { window = 7 }"}) {
-    const Bench bench(tables + rest, csv("pair0,pair1,item,y", rows));
-    for (const auto& [batch, threads] : {std::pair("1", "1"), std::pair("7", "2")}) {
-      Overrides flags = {{"method", "gd"}, {"batch", batch}, {"threads", threads}, {"epochs", "3"}};
-      const Weights sparse = bench.train(flags).weights;
-      flags["clip"] = "1e30";  // it changes no step, and needs the whole gradient
-      check_near(sparse, bench.train(flags).weights);
+    const std::string model = tables + rest + "\nerror = (y - target(y))^2\n", data = csv("pair0,pair1,item,y", rows);
+    // A penalty too small to change a step makes every gradient dense.
+    const Bench sparse(model, data),
+        dense(model + "error = 1e-100 * (sum(wide^2) + sum(found.1.w^2) + sum(found.2.w^2))", data);
+    for (Overrides flags : {Overrides{{"method", "gd"}, {"batch", "1"}}, Overrides{{"method", "gd"}, {"batch", "7"}},
+                            Overrides{{"method", "adam"}, {"batch", "7"}, {"clip", "0.1"}}}) {
+      flags.insert({{"threads", "2"}, {"epochs", "3"}});
+      check_near(sparse.train(flags).weights, dense.train(flags).weights);
     }
   }
 }
