@@ -9,6 +9,7 @@
 #include "compiler/derive/derive.hpp"
 #include "compiler/elaborate/builtins.hpp"
 #include "compiler/elaborate/elaborator.hpp"
+#include "compiler/elaborate/growth.hpp"
 #include "grammar/lexer.hpp"
 #include "grammar/limits.hpp"
 #include "grammar/parser.hpp"
@@ -42,6 +43,7 @@ Network Elaborator::run() && {
 
   main_ = &load(sources_.main, fs::path(sources_.main.name).filename().generic_string(), library_->scope);
   for (const Statement& statement : main_->tree.statements) collect_differentiated(statement, differentiated_);
+  builder_.graph().growth = growth_in_training;
   run_file(*main_);
   faults_.raise();
 
@@ -49,6 +51,7 @@ Network Elaborator::run() && {
   finish_error();
   check_targets_in_time();
   faults_.raise();
+  require_room_for_derivatives(builder_.graph());
   warn_of_zero_derivatives();
   return std::move(builder_.network);
 }

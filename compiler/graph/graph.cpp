@@ -9,6 +9,7 @@
 
 #include "compiler/graph/range.hpp"
 #include "grammar/error.hpp"
+#include "grammar/limits.hpp"
 
 namespace netc {
 namespace {
@@ -85,6 +86,11 @@ void Graph::grow() {
   }
 }
 
+void Graph::require_room(size_t nodes) const {
+  if (nodes * growth > limits::operations)
+    fail("error: with its derivatives, the model is past the limit of {} operations", limits::operations);
+}
+
 Value Graph::add(Node node) {
   if (node.kind != Kind::Mark && node.kind != Kind::Link) {
     if (2 * nodes_.size() > slots_.size()) grow();
@@ -97,9 +103,7 @@ Value Graph::add(Node node) {
     slots_[slot] = hash << 32 | (nodes_.size() + 1);
   }
   node.named = false;
-  if (nodes_.size() >= node_limit) {
-    fail("the model has more than {} operations after inlining and differentiation, which is the limit", node_limit);
-  }
+  require_room(nodes_.size() + 1);
   node.rate = rate_of(*this, node);
   node.range = range_of(*this, node);
   nodes_.push_back(std::move(node));

@@ -132,7 +132,9 @@ struct Piece {
 
 class Graph {
  public:
-  static constexpr size_t node_limit = 10'000'000;
+  // Against the limit on operations, each node counts as this many.
+  size_t growth = 1;
+  void require_room(size_t nodes) const;
 
   size_t size() const { return nodes_.size(); }
   const Node& node(NodeId id) const { return nodes_[id]; }  // the reference stays valid as nodes are added

@@ -1,6 +1,6 @@
 // Levenberg–Marquardt as a trust-region method: each step is the best for the linearised residuals within a radius,
 // which grows and shrinks with how well they foretold the last. Each weight is measured by its effect on them.
-// With many weights, steps come from the normal equations until those make no more progress, and then from the rows.
+// In a large problem, steps come from the normal equations until those make no more progress, and then from the rows.
 #include "runtime/run/team.hpp"
 #include "runtime/train/least_squares.hpp"
 #include "runtime/train/methods.hpp"
@@ -10,12 +10,15 @@ namespace {
 
 enum Result : size_t { Count, Rows, PenaltyRows };  // of Goal::Rows
 
+double work_of(Load load, double unknowns) {
+  return static_cast<double>(load.width * load.steps.value_or(1)) * std::pow(unknowns + 4, 2);
+}
+
 // Most of the work is the factor's, which the scheduler does not see.
 SharedProgram rows_program(const Setup& setup, const Settings& settings, int64_t items, int64_t unknowns) {
   constexpr double work_for_a_thread = 2e5;
   const Load load = load_of(setup.data, items);
-  const double work = static_cast<double>(setup.cluster.share(load).width * load.steps.value_or(1)) *
-                      std::pow(static_cast<double>(unknowns + 4), 2);
+  const double work = work_of(setup.cluster.share(load), static_cast<double>(unknowns));
   const int threads = settings.threads > 0
                           ? settings.threads
                           : static_cast<int>(std::clamp<double>(work / work_for_a_thread, 1, setup.cluster.cores()));
@@ -38,8 +41,10 @@ class Marquardt : public Iterative {
         error_program_(share_out(error_job(setup), load, rows.shares, setup.cluster).schedule),
         team_(rows.shares),
         scale_(vector.size()) {
-    constexpr int64_t few_unknowns = 24;  // up to here, the exact factor costs little more
-    if (vector.size() > few_unknowns && setup.data.precision == Precision::F64) {
+    // Below these, the exact factor costs little more, or a few milliseconds.
+    constexpr double few_unknowns = 24, little_work = 2e7;
+    const auto unknowns = static_cast<double>(vector.size());
+    if (unknowns > few_unknowns && work_of(load, unknowns) > little_work && setup.data.precision == Precision::F64) {
       normal_program_.emplace(share_out(job_for(setup.context, {.goal = Query::Goal::Normal, .training = true}), load,
                                         rows.shares, setup.cluster)
                                   .schedule);

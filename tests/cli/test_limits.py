@@ -39,6 +39,14 @@ class Limits(CommandTest):
     def test_operations_are_counted_as_they_are_read(self):
         self.assert_refused(X + "output y = [x" + ",x" * 30_000_000 + "]", "limit of 10000000 operations")
 
+    def test_operations_are_counted_before_they_are_differentiated(self):
+        layers = "".join(f"h{k + 1} = tanh(w * h{k} + 1)\n" for k in range(12_000))
+        slope = "deriv(" * 8 + "h12000" + ", x)" * 8
+        self.assert_refused(f"{X}weight w = 1\nh0 = x\n{layers}output y = {slope}", "limit of 10000000 operations")
+        tower = "".join(f"node f{k + 1}(x) = f{k}(f{k}(x))\n" for k in range(20))
+        source = f"{X}node f0(x) = tanh(sin(cos(atan(x))))\n{tower}output y = f20(dense(x, 1))"
+        self.assert_refused(source, "with its derivatives, the model is past the limit")
+
     def test_a_cell(self):
         self.assert_refused(X + Y, "16 MiB", data="x,y\n1,2\n" + "1" * ((16 << 20) + 1) + ",2\n")
 

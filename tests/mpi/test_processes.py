@@ -28,6 +28,8 @@ MODELS = {
     "error = (y - target(y))^2\nerror = 0.01 * sum(h.w^2)",
     "sort": "input x[2]: scaled\noutput kind: class(3) = dense(tanh(dense(x, 5)), 3)",
     "drawn": "input t ~ uniform(0, 1)\noutput u = dense(tanh(dense([t], 4)), 1)\nerror = (deriv(u, t) + u - 1)^2",
+    "waves": "input t ~ uniform(0, 1)\nweight w[60] = 0\nerror = (w @ [cos(pi * k * t) for k < 60] - exp(t))^2\n"
+    "error = 0.01 * w^2",
     "plant": 'input x[2]\noutput y = dense(gru(x, 3), 1)\ntrain { sequence = "run" }',
     "rest": "input x[2]\nweight w ~ uniform(0.1, 0.2)\nsettle s = tanh(w * s + dense(x, 1))\noutput y = s",
     "chain": "input kind: class(3)\nweight start[2] = 0.5\nweight move[2, 2] ~ uniform(0.5, 1)\n"
@@ -100,6 +102,7 @@ class Processes(CommandTest):
             (2, "sort.net data.csv --method rprop --validation 0.3"),
             (3, "sort.net data.csv --method lbfgs"),
             (2, "drawn.net --patterns 101"),
+            (3, "waves.net --patterns 6001 --method lm"),
             (3, "plant.net data.csv --batch 5 --window 4"),
             (2, "plant.net data.csv --method lm --freeze *.bh"),
             (2, "rest.net data.csv --method lbfgs"),

@@ -205,5 +205,23 @@ TEST_CASE("baum_welch refuses what is no likelihood of probabilities") {
   refuses("error = log(sum(joint))", {"epoch 1", "likelihood"});
 }
 
+TEST_CASE("lm solves a problem that is large enough for the normal equations") {
+  constexpr int count = 6001, terms = 60;
+  Table rows;
+  for (int k = 0; k < count; ++k) {
+    const double t = (k + 0.5) / count;
+    rows.push_back({t, 3 * std::cos(std::numbers::pi * 7 * t)});
+  }
+  const Bench bench(
+      "input t\nweight w[60] = 1\noutput y = w @ [cos(pi * k * t) for k < 60]\nerror = (y - target(y))^2\nerror = w^2 "
+      "/ 4",
+      csv("t,y", rows));
+  // On this grid the waves are orthogonal, with a mean square of ½, so the penalty takes off a third.
+  Weights expected = {Elements(terms)};
+  expected[0][7] = 2;
+  for (const char* epochs : {"3", "100"})
+    check_near(bench.train({{"method", "lm"}, {"epochs", epochs}, {"threads", "2"}}).weights, expected);
+}
+
 }  // namespace
 }  // namespace netc
