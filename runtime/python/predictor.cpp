@@ -66,7 +66,7 @@ void ArrayPredictor::set_state(nb::handle elements) {
 }
 
 void ArrayPredictor::refresh() {
-  const Model& model = nb::cast<const Model&>(model_);
+  const auto& model = nb::cast<const Model&>(model_);
   const nb::gil_scoped_release unlocked;
   predictor.refresh(model);
 }

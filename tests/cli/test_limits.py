@@ -43,8 +43,8 @@ class Limits(CommandTest):
         layers = "".join(f"h{k + 1} = tanh(w * h{k} + 1)\n" for k in range(12_000))
         slope = "deriv(" * 8 + "h12000" + ", x)" * 8
         self.assert_refused(f"{X}weight w = 1\nh0 = x\n{layers}output y = {slope}", "limit of 10000000 operations")
-        tower = "".join(f"node f{k + 1}(x) = f{k}(f{k}(x))\n" for k in range(20))
-        source = f"{X}node f0(x) = tanh(sin(cos(atan(x))))\n{tower}output y = f20(dense(x, 1))"
+        tower = "".join(f"node f{k + 1}(x) = f{k}(f{k}(x))\n" for k in range(19))
+        source = f"{X}node f0(x) = tanh(sin(cos(atan(erf(abs(sin(cos(x))))))))\n{tower}output y = f19(dense(x, 1))"
         self.assert_refused(source, "with its derivatives, the model is past the limit")
 
     def test_a_cell(self):
