@@ -12,7 +12,7 @@ namespace {
 std::pair<uint64_t, uint64_t> seeds() {
   const char* given = std::getenv("NETC_SEEDS");
   char* rest = nullptr;
-  const uint64_t first = std::strtoull(given ? given : "1-150", &rest, 10);
+  const uint64_t first = std::strtoull(given ? given : "1-300", &rest, 10);
   return {first, *rest == '-' ? std::strtoull(rest + 1, nullptr, 10) : first};
 }
 
