@@ -1,5 +1,7 @@
 #include "runtime/report/report.hpp"
 
+#include "runtime/data/spelling.hpp"
+
 namespace netc {
 namespace {
 
@@ -68,10 +70,6 @@ std::string confusion_table(const Evaluation::Fit& fit) {
 }
 
 }  // namespace
-
-std::string counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string describe_binding(const Signature& signature, const Dataset& data) {
   std::vector<Row> rows;

@@ -5,8 +5,6 @@
 
 namespace netc {
 
-std::string counted(int64_t count, std::string_view noun);
-
 std::string describe_binding(const Signature& signature, const Dataset& data);
 std::string describe_validation_file(const Dataset& data);
 std::string describe_training(const Training& training);

@@ -20,8 +20,6 @@ std::pair<SharedProgram, Sparsity> plan_gradient(const Setup& setup, GradientPas
       std::move(sparsity)};
 }
 
-constexpr int64_t most_tiles_in_f32 = 256;
-
 }  // namespace
 
 GradientPass::GradientPass(const Setup& setup, Options options)
@@ -41,7 +39,7 @@ GradientPass::GradientPass(const Setup& setup, Mode mode, std::pair<SharedProgra
     shared.state = tangent.at();
     shares_.push_back({Runner(program_, shared), std::move(tangent)});
     if (mode == Mode::Reverse && setup.data.precision == Precision::F32) {
-      shares_.back().runner.drain_every(most_tiles_in_f32, [this, share] { add_to_totals(share); });
+      shares_.back().runner.drain_into([this, share] { add_to_totals(share); });
     }
   }
 }

@@ -23,7 +23,6 @@ Pass::Pass(const Setup& setup, SharedProgram scheduled)
       program_(std::move(scheduled.schedule)),
       has_totals_(std::ranges::count(program_.schedule.results, Region::Gradient, &Layout::region) > 0),
       team_(scheduled.shares) {
-  constexpr int64_t most_tiles_in_f32 = 256;
   const Precision precision = setup_.data.precision;
   const int64_t size = setup_.layout.size;
   for (const Layout& result : program_.schedule.results) {
@@ -34,7 +33,7 @@ Pass::Pass(const Setup& setup, SharedProgram scheduled)
     Reals gradient(precision, has_totals_ ? size : 0, "the gradient");
     shares_.push_back(
         {Runner(program_, {setup_.parameters.at(), gradient.at(), direction_.at()}), std::move(gradient)});
-    if (has_totals_) shares_.back().runner.drain_every(most_tiles_in_f32, [this, k] { add_to_totals(shares_[k]); });
+    if (has_totals_) shares_.back().runner.drain_into([this, k] { add_to_totals(shares_[k]); });
   }
 }
 

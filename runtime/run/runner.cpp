@@ -49,8 +49,9 @@ const uint32_t* Runner::fetch_rows() {
   return places_.data();
 }
 
-void Runner::drain_every(int64_t tiles, std::function<void()> drain) {
-  most_tiles_ = tiles;
+void Runner::drain_into(std::function<void()> drain) {
+  constexpr int64_t most_tiles_in_f32 = 256;
+  most_tiles_ = most_tiles_in_f32;
   drain_ = std::move(drain);
 }
 

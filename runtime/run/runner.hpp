@@ -50,8 +50,8 @@ class alignas(128) Runner {
   // Runs a program that reads no data.
   void run() { each_tile_(regions_); }
 
-  // After each so many tiles, finishes the batch so far, calls `drain` to take its totals, and starts them afresh.
-  void drain_every(int64_t tiles, std::function<void()> drain);
+  // Before totals grow too long for f32, finishes the batch so far, calls `drain` to take them, and starts them afresh.
+  void drain_into(std::function<void()> drain);
 
   void set(Knob knob, double number) {
     if (const Layout* place = knobs_[static_cast<size_t>(knob)]) scratch_.set(place->offset, number);
