@@ -170,16 +170,17 @@ class Batched : public Descent {
 
   void transfer(Archive& archive) override {
     Descent::transfer(archive);
-    if (!archive.reading() && !cluster_.alone() && !states_.empty()) pool_states();
+    const auto own_items = std::exchange(own_items_, std::nullopt);
+    if (own_items && !archive.reading() && !cluster_.alone() && !states_.empty()) pool_states(*own_items);
     archive.fixed(states_);
   }
 
  private:
   // Each process has those of its own share of the batch that is under way.
-  void pool_states() {
+  void pool_states(std::span<const uint32_t> own_items) {
     const int64_t size = gradient_.state_size();
     Elements pooled(states_.size());
-    for (const uint32_t item : own_items_) std::copy_n(&states_[item * size], size, &pooled[item * size]);
+    for (const uint32_t item : own_items) std::copy_n(&states_[item * size], size, &pooled[item * size]);
     cluster_.sum(pooled);
     states_ = std::move(pooled);
   }
@@ -213,8 +214,8 @@ class Batched : public Descent {
   int64_t batch_, window_;
   double clip_;
   Sparse sparse_;
-  Elements states_;  // from one window to the next
-  std::span<const uint32_t> own_items_;
+  Elements states_;                                     // from one window to the next
+  std::optional<std::span<const uint32_t>> own_items_;  // none while every process has all the states
   GradientPass gradient_;
   std::deque<RunProgram> updates_;
   std::optional<RunProgram> norm_;
