@@ -36,6 +36,7 @@ netc_command_tests(docs)
 netc_command_tests(formats)
 if(TARGET netc_mpi)
   netc_command_tests(mpi)
+  set_tests_properties(mpi PROPERTIES RUN_SERIAL ON)  # beside a busy test, each exchange waits for a time slice
 endif()
 add_test(NAME stages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/draw/stages $<TARGET_FILE:netc>)
 add_subdirectory(fuzz)
