@@ -137,7 +137,9 @@ class PatternPlanner {
       layout.offset = std::exchange(plan_.state_size, plan_.state_size + layout.size);
       plan_.state.push_back(job.sites[{Role::Previous, k}] = layout);
     }
-    if (network_.recurrent) plan_.state_size += lanes_;
+    if (!network_.recurrent) return;
+    if (answer_ == Answer::Outputs) job.turn = {Region::State, plan_.state_size};
+    plan_.state_size += lanes_;
   }
 
   std::vector<size_t> fields_of(bool targets) const {

@@ -270,6 +270,9 @@ class Emitter {
       case Code::Step: return function_->getArg(region_count + 1);
       case Code::Row: return ir_.CreateZExt(ir_.CreateLoad(ir_.getInt32Ty(), pointer(address)), ir_.getInt64Ty());
       case Code::FirstLane: return ir_.CreateFPToSI(ir_.CreateExtractElement(x[0], uint64_t{0}), ir_.getInt64Ty());
+      case Code::Mirror:
+        return ir_.CreateSelect(ir_.CreateTrunc(x[1], ir_.getInt1Ty()), ir_.CreateSub(ir_.getInt64(count - 1), x[0]),
+                                x[0]);
       case Code::Real: return real(instruction.number);
       case Code::Whole: return llvm::ConstantInt::get(wholes_, count);
       case Code::LaneIndex: return lane_index();

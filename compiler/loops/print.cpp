@@ -5,13 +5,13 @@ namespace netc {
 namespace {
 
 constexpr std::array code_names = {
-    "#",          "loop",        "carry",      "while",     "end",        "call",       "argument",
-    "step",       "row",         "first_lane", "real",      "whole",      "lane_index", "counter",
-    "load",       "broadcast",   "gather",     "store",     "prefetch",   "shuffle",    "add",
-    "sub",        "mul",         "div",        "fma",       "neg",        "abs",        "sqrt",
-    "floor",      "greater",     "lesser",     "less",      "less_equal", "equal",      "not_equal",
-    "select",     "and",         "or",         "xor",       "add_whole",  "sub_whole",  "mul_whole",
-    "shift_left", "shift_right", "bits_of",    "from_bits", "to_whole",   "to_real",    "libm"};
+    "#",         "loop",       "carry",     "while",      "end",         "call",       "argument",  "step",
+    "row",       "first_lane", "mirror",    "real",       "whole",       "lane_index", "counter",   "load",
+    "broadcast", "gather",     "store",     "prefetch",   "shuffle",     "add",        "sub",       "mul",
+    "div",       "fma",        "neg",       "abs",        "sqrt",        "floor",      "greater",   "lesser",
+    "less",      "less_equal", "equal",     "not_equal",  "select",      "and",        "or",        "xor",
+    "add_whole", "sub_whole",  "mul_whole", "shift_left", "shift_right", "bits_of",    "from_bits", "to_whole",
+    "to_real",   "libm"};
 static_assert(code_names.size() == static_cast<size_t>(Code::Libm) + 1);
 
 constexpr std::array region_names = {"parameters", "gradient", "state", "scratch", "tape", "data", "rows", "tables"};

@@ -46,6 +46,7 @@ enum class Code : uint8_t {
   Step,       // a scalar
   Row,        // a scalar, loaded from Region::Rows
   FirstLane,  // a scalar, from a real
+  Mirror,     // a scalar: the first operand, or `count` − 1 less it if the second is odd
 
   Real,       // `number` in every lane
   Whole,      // `count` in every lane

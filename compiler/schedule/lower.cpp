@@ -24,7 +24,8 @@ class Lowering {
               .precision = job.precision,
               .tile = tile,
               .loops = order_.loops,
-              .settle_limit = job.settle_limit},
+              .settle_limit = job.settle_limit,
+              .turn = job.turn},
         storage_(choose_storage(job.computation, order_, !plan_.one_phase())),
         buffers_(graph_.size()),
         formulas_(job, plan_, storage_, [this](NodeId id) { return buffer_of(id); }) {}

@@ -19,6 +19,7 @@ class LoopNest {
         time_(time) {}
 
   void write() {
+    if (tiling_.alternating != 0) turn_ = time_.counter ? *time_.counter : next_turn();
     const size_t parallel = kernel_.extents.size() - std::popcount(kernel_.reduced_in_registers());
     loops(0, parallel, {}, [&](const Vectors&) {
       if (kernel_.source_axis) {
@@ -37,6 +38,16 @@ class LoopNest {
 
   Body body() { return {builder_, plan_, kernel_, stretches_, time_}; }
 
+  Register next_turn() {
+    const Vector turn = select(equal(builder_.broadcast(*plan_.turn), 0), 1, 0);
+    builder_.store(*plan_.turn, turn, 1);
+    return builder_.add(Code::FirstLane, {turn}).id;
+  }
+
+  Register turned(Register counter, int64_t count) {
+    return builder_.add({.code = Code::Mirror, .operands = {counter, turn_}, .count = count}).id;
+  }
+
   // The loops at levels first … last − 1 around `inner`: whole tiles, and then what is left over.
   Vectors loops(size_t first, size_t last, Vectors carried, const Inner& inner) {
     if (first == last) return inner(std::move(carried));
@@ -50,6 +61,7 @@ class LoopNest {
     int64_t done = 0;
     if (extent / step > 1 && !tiling_.straight) {
       carried = builder_.loop(extent / step, carried, [&](Register counter, Vectors values) {
+        if (contains(tiling_.alternating, axis)) counter = turned(counter, extent / step);
         return over({counter, step, 0, step}, std::move(values));
       });
       done = extent / step * step;
@@ -201,6 +213,7 @@ class LoopNest {
   const Tiling& tiling_;
   std::vector<Stretch> stretches_;
   Stretch time_;
+  Register turn_ = 0;
 };
 
 }  // namespace

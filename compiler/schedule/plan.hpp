@@ -62,6 +62,7 @@ struct Tiling {
   std::optional<size_t> pass_axis;  // but for this one, each of whose rounds adds to all the results in memory
   int64_t chains = 1;               // accumulators for each result, so that additions overlap
   bool straight = false;            // written out with no loops
+  AxisSet alternating = 0;          // the loops that run backwards every other time
   double cycles = 0;
 };
 
@@ -112,6 +113,7 @@ struct Plan {
   Tile tile;
   std::vector<Loop> loops;
   int64_t settle_limit = 1;
+  std::optional<Address> turn;
   std::vector<Buffer> buffers;
   std::vector<Kernel> kernels;  // in the order that they run
   std::vector<Kernel> shared;
@@ -149,6 +151,7 @@ struct Plan {
 Plan lower(const Job& job, Tile tile);
 void fuse(Plan& plan);
 void choose_lanes(Plan& plan);
+void alternate_products(Plan& plan);
 void allocate(Plan& plan);
 void share_kernels(Plan& plan);
 Module generate(const Plan& plan);

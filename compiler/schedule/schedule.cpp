@@ -12,6 +12,7 @@ Plan make_plan(const Job& job, Tile tile) {
   Plan plan = lower(job, tile);
   fuse(plan);
   choose_lanes(plan);
+  alternate_products(plan);
   allocate(plan);
   return plan;
 }

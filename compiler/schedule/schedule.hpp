@@ -53,6 +53,7 @@ struct Job {
   std::map<Site, Layout> sites;      // those not listed get a place in the scratch memory
   std::map<size_t, Layout> results;  // by root, likewise. One may overwrite a site, after its last use.
   int64_t settle_limit = 1;
+  std::optional<Address> turn;  // an element that lasts from call to call, where the code may note which way it went
 };
 
 // A link through time.

@@ -44,6 +44,16 @@ TEST_CASE("sizes that do not fill a vector, on each width of vector") {
   }
 }
 
+TEST_CASE("a large layer gives the same bits however often it has been called") {
+  const Model model = Model::compile("input x[3]\noutput y = dense(lstm(x, 67), 2)");
+  const Sample sample;
+  Predictor predictor = model.predictor();
+  const Numbers start = predictor.state(), first = run_each(predictor, sample.x);
+  check_near(first, copy_of(model.predict(sample.data())["y"]), 1e-5);
+  predictor.set_state(start);
+  CHECK(run_each(predictor, sample.x) == first);
+}
+
 TEST_CASE("the state can be read, set and reset") {
   Predictor predictor = Model::compile("input x\ntotal = prev(total, 10) + x\noutput y = total").predictor();
   check_near(run_each(predictor, Numbers{1, 2}), {11, 13});

@@ -47,6 +47,10 @@ TEST_CASE("two recurrent layers on embedded words") {
 
 TEST_CASE("one long sequence") { check("input x[2]\noutput y = dense(rnn(x, 19), 1)", 1, 700); }
 
+TEST_CASE("one sequence through a matrix that does not fit in the cache") {
+  check("input x[2]\noutput y = dense(gru(x, 70), 1)", 1, 75);
+}
+
 TEST_CASE("hundreds of units wired by hand") {
   std::string source = "input x[8]\n";
   for (int unit = 0; unit < 8; ++unit) source += fmt::format("u{0} = x[{0}]\n", unit);
