@@ -21,29 +21,6 @@ Vector Builder::add(Code code, std::initializer_list<Vector> operands) {
   return add(std::move(instruction));
 }
 
-Vector Builder::just_stored(const Address& from, int count) {
-  constexpr size_t recent = 200;
-  const std::vector<Instruction>& code = routine_.code;
-  if (!from.terms.empty() || from.region != Region::Scratch) return {};
-  Vectors sources;
-  std::vector<int> picks(count, -1);
-  for (size_t at = code.size(), missing = count; missing > 0;) {
-    if (at == 0 || at + recent < code.size()) return {};
-    const Instruction& earlier = code[--at];
-    if (earlier.code == Code::Loop || earlier.code == Code::End || earlier.code == Code::Call) return {};
-    if (earlier.code != Code::Store || earlier.address.region != from.region) continue;
-    if (!earlier.address.terms.empty()) return {};
-    const size_t before = missing;
-    for (int k = 0; k < count; ++k) {
-      const int64_t lane = from.offset + k - earlier.address.offset;
-      if (picks[k] < 0 && lane >= 0 && lane < earlier.count) picks[k] = sources.size() * lanes() + lane, --missing;
-    }
-    if (missing < before) sources.push_back({this, earlier.operands[0]});
-    if (sources.size() > 2) return {};
-  }
-  return shuffle(sources[0], sources.back(), [&](int k) { return count == 1 ? picks[0] : k < count ? picks[k] : k; });
-}
-
 Vector Builder::shuffle(Vector a, Vector b, const std::function<int(int lane)>& pick) {
   Instruction instruction = {.code = Code::Shuffle, .operands = {a.id, b.id}};
   for (int lane = 0; lane < lanes(); ++lane) instruction.lanes.push_back(pick(lane));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "compiler/loops/routine.hpp"
 
@@ -25,6 +26,7 @@ class Builder {
   const Target& target() const { return target_; }
   Precision precision() const { return precision_; }
   int lanes() const { return target_.lanes(precision_); }
+  std::span<const Instruction> code() const { return routine_.code; }
   const Instruction& definition(Vector x) const { return routine_.code[x.id]; }
 
   Vector add(Instruction instruction);
@@ -34,11 +36,9 @@ class Builder {
   Vector whole(int64_t number) { return add({.code = Code::Whole, .count = number}); }
   Vector load(Address from, int count) { return add({.code = Code::Load, .count = count, .address = std::move(from)}); }
   Vector broadcast(Address from) { return add({.code = Code::Broadcast, .address = std::move(from)}); }
-  void store(Address to, Vector x, int count) {
-    add({.code = Code::Store, .operands = {x.id}, .count = count, .address = std::move(to)});
+  void store(Address to, Vector x, int count, bool uniform = false) {
+    add({.code = Code::Store, .uniform = uniform, .operands = {x.id}, .count = count, .address = std::move(to)});
   }
-  // What load(), or for one lane broadcast(), would give, if the code so far has it in registers; else none.
-  Vector just_stored(const Address& from, int count);
   Vector shuffle(Vector a, Vector b, const std::function<int(int lane)>& pick);
 
   // `body` takes the counter and the carried values, and gives those for the next round. Returns the last ones.

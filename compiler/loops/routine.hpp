@@ -32,6 +32,7 @@ struct Address {
   Region region = Region::Scratch;
   int64_t offset = 0;
   std::vector<std::pair<Register, int64_t>> terms;
+  int64_t array = -1;  // a load sees only the stores that have the same number here
 };
 
 // clang-format off
@@ -78,6 +79,7 @@ enum class Code : uint8_t {
 
 struct Instruction {
   Code code;
+  bool uniform = false;  // of a Store: all lanes of its operand are the same
   std::vector<Register> operands;
   int64_t count = 0;
   double number = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/loops/forwarding.hpp"
 #include "compiler/loops/operations.hpp"
 
 namespace netc {
@@ -89,6 +90,7 @@ Address Body::address(const Access& access, const Point& point) {
   Address at = position(flat_index(access.index, strides, point.size()), point,
                         plan_.buffers[access.buffer].per_pattern ? strides.back() : 0);
   at.region = layout.region;
+  at.array = plan_.base(access.buffer);
   at.offset += layout.offset;
   if (layout.region == Region::Data) {
     Address row = position(access.index.back(), point, 1);
@@ -102,11 +104,17 @@ Address Body::address(const Access& access, const Point& point) {
   return at;
 }
 
+// With one pattern or one step at a time, each kernel waits for the last.
+Vector Body::at_hand(const Address& from, int count, int64_t stride) {
+  const bool waits = (plan_.tile.patterns == 1 || kernel_.loop != 0) && !plan_.terse && kernel_.call.empty();
+  return waits && (from.region == Region::Scratch || from.region == Region::Tape)
+             ? just_stored(builder_, from, count, stride)
+             : Vector();
+}
+
 // Every region but the caller's data has a vector to spare at its end, so a short load can take a whole one.
 Vector Body::load(const Address& from, int count) {
-  // With one pattern, each kernel waits for the last, and a shuffle takes half as long as the way through memory.
-  if (const Vector known = plan_.tile.patterns == 1 && !plan_.terse ? builder_.just_stored(from, count) : Vector())
-    return known;
+  if (const Vector known = at_hand(from, count, 1)) return known;
   if (count == 1) return builder_.broadcast(from);
   return builder_.load(from, from.region == Region::Data ? count : builder_.lanes());
 }
@@ -117,6 +125,8 @@ Vector Body::read(const Access& access, const Point& point) {
   if (!axis || !plan_.gathers(kernel_, access, *axis)) {
     return load(from, axis && plan_.stride(access, *axis) == 1 ? lanes_at(point) : 1);
   }
+  if (const Vector known = access.pick ? Vector() : at_hand(from, lanes_at(point), plan_.stride(access, *axis)))
+    return known;
   const auto scaled = [&](Vector x, int64_t stride) {
     return emit(Code::MulWhole, {emit(Code::ToWhole, {x}), builder_.whole(stride)});
   };
@@ -133,7 +143,7 @@ void Body::store(const Store& store, const Address& to, Vector x, int count) {
     if (store.fresh) advance(round, stretches_[*pass], 1);
     x = store.fresh ? select(equal(builder_.add({.code = Code::Counter, .address = round}), 0), x, combined) : combined;
   }
-  builder_.store(to, x, count);
+  builder_.store(to, x, count, !kernel_.tiling.lane_axis);
 }
 
 // A whole vector reaches the next load sooner than a part of one. The padding of weights and of what is laid out

@@ -42,6 +42,7 @@ class Body {
  private:
   Address position(const Affine& index, const Point& point, int64_t pattern_stride) const;
   Vector compute(const Term& term, const Point& point);
+  Vector at_hand(const Address& from, int count, int64_t stride);
   Vector read(const Access& access, const Point& point);
   bool picks_by_lane(const Access& access) const;
 

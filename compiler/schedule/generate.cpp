@@ -1,7 +1,7 @@
 // Writes a plan in the loop IR: its kernels in turn, inside the loops over time and towards fixed points.
 #include <algorithm>
 
-#include "compiler/schedule/body.hpp"
+#include "compiler/schedule/held_states.hpp"
 
 namespace netc {
 namespace {
@@ -100,10 +100,12 @@ Kernels write_next(Builder& builder, const Plan& plan, Kernels kernels, LoopId o
   } else {
     builder.add(
         {.code = Code::Comment, .comment = kind == Loop::Kind::Forwards ? "forwards in time" : "backwards in time"});
-    builder.loop(plan.tile.steps, {}, [&](Register step, Vectors none) {
+    const HeldStates held(builder, plan, id, kernels);
+    builder.loop(plan.tile.steps, held.first(), [&](Register step, const Vectors& states) {
       time = time_in(plan, id, step);
+      held.offer(time, states);
       write_round();
-      return none;
+      return held.next(time);
     });
   }
   return kernels;

@@ -92,22 +92,34 @@ class Lowering {
   }
 
   // The tile's rows of data as one array, [cell, pattern].
-  BufferId cells() {
-    if (cells_) return *cells_;
+  BufferId rows() {
     const int64_t width = job_.row.width;
     const Layout layout = {.region = Region::Data, .shape = {width, plan_.tile.patterns}, .strides = {1, width}};
-    cells_ = plan_.add({.name = "rows", .layout = layout, .placed = true, .kept = true, .per_pattern = true});
-    if (plan_.tile.lanes == LanesAre::Patterns) {
-      const BufferId rows = std::exchange(*cells_, add_scratch("cells", {width}, Rate::Pattern));
-      kernels_.emplace_back(0, plan_.transposition(Phase::Tile, rows, 0, *cells_, 1));
-    }
-    return *cells_;
+    if (!rows_)
+      rows_ = plan_.add({.name = "rows", .layout = layout, .placed = true, .kept = true, .per_pattern = true});
+    return *rows_;
+  }
+
+  // The same, with the patterns side by side.
+  BufferId columns() {
+    if (columns_) return *columns_;
+    const Layout layout = Layout::of({job_.row.width, plan_.tile.patterns}, plan_.lanes(), 1);
+    columns_ = plan_.add({.name = "cells", .layout = layout, .per_pattern = true});
+    kernels_.emplace_back(0, plan_.transposition(Phase::Tile, rows(), 0, *columns_, 1));
+    return *columns_;
+  }
+
+  // A scalar has no units to fill a vector with, but the steps of a sequence can.
+  bool reads_columns(const Node& site) const {
+    const bool among_steps =
+        size_of(site.shape) == 1 && plan_.tile.patterns >= plan_.lanes() && job_.row.width <= plan_.lanes();
+    return plan_.tile.lanes == LanesAre::Patterns || among_steps;
   }
 
   void place_site(NodeId id) {
     const Site site = graph_.node(id).site;
     if (site.role == Role::Cells) {
-      buffers_[id] = cells();
+      buffers_[id] = reads_columns(graph_.node(id)) ? columns() : rows();
       return;
     }
     if (job_.sites.contains(site)) buffers_[id] = plan_.add({name_of(id), job_.sites.at(site), true});
@@ -145,7 +157,7 @@ class Lowering {
         plan_.add({.name = name_of(id), .layout = layout_for(node.shape, width), .kept = true, .per_pattern = true});
     const BufferId written = stretch(forwards ? width : 0, all);
     buffers_[id] = stretch(forwards ? 0 : width, all);
-    plan_.states.push_back({forwards, carry, written});
+    plan_.states.push_back({forwards, carry, *buffers_[id], written});
 
     const Phase phase = phase_of(id, Rate::Pattern);
     add_copy({phase, 0, width}, node.shape, carry, stretch(forwards ? 0 : all, width));
@@ -283,7 +295,7 @@ class Lowering {
   std::vector<Storage> storage_;
   std::vector<std::optional<BufferId>> buffers_;  // by node
   Formulas formulas_;
-  std::optional<BufferId> cells_;
+  std::optional<BufferId> rows_, columns_;
   std::map<NodeId, BufferId> written_;  // by link through time
   std::map<std::pair<Region, int64_t>, BufferId> site_at_;
   std::vector<std::tuple<NodeId, BufferId, Phase>> copies_;  // of results that cannot be computed in place

@@ -99,7 +99,7 @@ struct Kernel {
 struct Plan {
   struct State {
     bool forwards;
-    BufferId carry, steps;
+    BufferId carry, before, steps;
   };
   struct Settling {
     std::string name;

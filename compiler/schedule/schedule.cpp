@@ -37,7 +37,7 @@ Schedule finish(Plan plan) {
   for (const auto& [site, buffer] : plan.sites) result.sites[site] = layout(buffer);
   for (const BufferId buffer : plan.results) result.results.push_back(layout(buffer));
   result.results_come_back = plan.results_come_back;
-  for (const auto& [forwards, carry, steps] : plan.states)
+  for (const auto& [forwards, carry, before, steps] : plan.states)
     result.states.push_back({forwards, layout(carry), layout(steps)});
   for (const auto& [loop, settling] : plan.settlings) {
     result.settlings.push_back({settling.name, settling.is_slope, settling.phase, layout(settling.moving)});

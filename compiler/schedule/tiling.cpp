@@ -50,8 +50,8 @@ class TileSearch {
       std::ranges::stable_partition(tiling.order, [&](size_t axis) { return axis == reduced_[0]; });
     }
     constexpr double most_straight = 160;
-    const bool alone = plan_.tile.patterns == 1 || (kernel_.loop != 0 && kernel_.extents.back() == 1);
-    tiling.straight = alone && !plan_.terse && instructions(rounds_) <= most_straight;
+    const bool waited_for = plan_.tile.patterns == 1 || kernel_.loop != 0;
+    tiling.straight = waited_for && !plan_.terse && instructions(rounds_) <= most_straight;
     return tiling;
   }
 
