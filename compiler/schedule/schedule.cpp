@@ -83,16 +83,16 @@ Tile Scheduler::across_patterns(Load load) {
 }
 
 Tile Scheduler::tile(Load load) {
-  constexpr double widest = 12, most_with_steps = 64;
-  const auto across_units = [&](double most) {
-    return even_tile(LanesAre::Units, load, static_cast<int64_t>(std::clamp(most, 2.0, widest)), most_with_steps, 1);
-  };
-  if (load.width == 1) return across_units(widest);
+  constexpr int64_t most = 64, most_sequences = 12;
+  if (load.width == 1) return even_tile(LanesAre::Units, load, 1, most, 1);
   const Tile patterns = across_patterns(load);
   const bool full = 4 * load.width > 3 * round_up(load.width, patterns.width());
-  if (full && (overflow(patterns) <= 1 || plan(patterns).repetitive)) return patterns;
-  const Tile units = across_units(load.steps ? widest : static_cast<double>(patterns.patterns) / overflow(patterns));
-  return cycles(units, load) < cycles(patterns, load) ? units : patterns;
+  if (full && plan(patterns).repetitive) return patterns;
+  const auto fitting = static_cast<int64_t>(static_cast<double>(patterns.patterns) / overflow(patterns));
+  const Tile units =
+      even_tile(LanesAre::Units, load, load.steps ? most_sequences : std::clamp<int64_t>(fitting, 2, most), most, 1);
+  constexpr double flattered = 1.05;  // the estimate leaves out that units read the data's rows where they lie
+  return flattered * cycles(units, load) < cycles(patterns, load) ? units : patterns;
 }
 
 double Scheduler::cycles(Tile tile, Load load) {
