@@ -34,9 +34,9 @@ Vectors transpose(Vectors rows, int count) {
   return rows;
 }
 
-Vector fold(Vectors rows, const std::function<Vector(Vector, Vector)>& combine) {
+Vector fold(Vectors rows, int64_t count, const std::function<Vector(Vector, Vector)>& combine) {
   Builder& builder = *rows[0].builder;
-  for (int bit = 1; bit < builder.lanes(); bit *= 2) {
+  for (int bit = 1; bit < builder.lanes() && (bit < count || rows.size() > 1); bit *= 2) {
     Vectors next;
     for (size_t k = 0; k < rows.size(); k += 2) {
       const Vector a = rows[k];

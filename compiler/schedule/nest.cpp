@@ -198,7 +198,8 @@ class LoopNest {
              left[rows.size()].store->combine == combine) {
         rows.push_back(left[rows.size()].sum);
       }
-      const Vector folded = fold(rows, [&](Vector a, Vector b) { return emit(combine, Vectors{a, b}); });
+      const Vector folded = fold(rows, kernel_.extents[*tiling_.lane_axis],
+                                 [&](Vector a, Vector b) { return emit(combine, Vectors{a, b}); });
       for (int first = 0, end = 1; first < rows.size(); first = end++) {
         while (end < rows.size() && follows(left[end - 1], left[end])) ++end;
         block.store(*left[first].store, left[first].to, lanes_from(folded, first), end - first);
