@@ -20,7 +20,10 @@ class BackwardPass {
     std::vector<NodeId> origins;
     for (const Value variable : variables) origins.push_back(variable.id);
     const std::vector<NodeId> order = nodes_between(origins, seed_.at, reach);
-    active_.insert(order.begin(), order.end());
+    floor_ = order.empty() ? 0 : order.front();
+    active_.resize(order.empty() ? 0 : order.back() + 1 - floor_);
+    for (const NodeId id : order) active_[id - floor_] = true;
+    const std::unordered_set<NodeId> wanted(origins.begin(), origins.end());
 
     deliver(seed_.at, seed_.value);
     std::vector<std::pair<Value, Value>> links;  // each with the one that runs the other way
@@ -32,6 +35,7 @@ class BackwardPass {
     for (const NodeId id : std::views::reverse(order)) {
       if (!arrivals_.contains(id)) continue;
       if (const Value value = traversing(graph_[id]); !value->is(0.0)) send_back(graph_[id], value);
+      if (graph_.node(id).kind != Kind::Link && !wanted.contains(id)) arrivals_.erase(id);
     }
     for (const auto& [link, back] : links) graph_.feed(back, {traversing(link).id});
     std::vector<Value> results;
@@ -45,6 +49,8 @@ class BackwardPass {
     std::vector<Piece> ready;
   };
 
+  bool is_active(Value x) const { return x.id >= floor_ && x.id - floor_ < active_.size() && active_[x.id - floor_]; }
+
   Value traversing(Value y) {
     const Shape shape = join(directions_, y.shape());
     const Arrivals& arrivals = arrivals_[y.id];
@@ -56,7 +62,7 @@ class BackwardPass {
   void deliver(Value to, Value value) { deliver(to, {value, identity_map(value.rank())}); }
 
   void deliver(Value to, Piece piece) {
-    if (!active_.contains(to.id) || piece.source->is(0.0)) return;
+    if (!is_active(to) || piece.source->is(0.0)) return;
     // A view may be far larger than its source, so nothing is added up there.
     if (to->kind == Kind::View) {
       piece.target = compose(lifted(to->maps[0], to.rank()), piece.target, piece.source.rank());
@@ -71,7 +77,7 @@ class BackwardPass {
     const uint32_t pick_axis = y->axis + directions_.size();
     for (size_t k = 0; k < y->operands.size(); ++k) {
       const Value x = y.operand(k);
-      if (!active_.contains(x.id)) continue;
+      if (!is_active(x)) continue;
       const Shape shape = join(directions_, x.shape());
       const auto gathered = [&] { return graph_.view(value, shape, lifted(y->maps[k], x.rank())); };
       switch (y->kind) {
@@ -95,7 +101,8 @@ class BackwardPass {
   Seed seed_;
   Over over_;
   Shape directions_;
-  std::unordered_set<NodeId> active_;  // the nodes that are computed from a variable
+  std::vector<bool> active_;  // from the node `floor_` on: whether it is computed from a variable
+  NodeId floor_ = 0;
   std::unordered_map<NodeId, Arrivals> arrivals_;
 };
 

@@ -13,7 +13,9 @@ int64_t elements_in(std::span<const Value> arrays) {
 
 // `first` plus the row-major position in an array whose axes come after `leading` others.
 Affine position(const Shape& shape, size_t leading, int64_t first) {
-  return {first, join(Shape(leading, 0), row_major_strides(shape))};
+  Affine place = {first, row_major_strides(shape)};
+  place.strides.insert(place.strides.begin(), leading, 0);
+  return place;
 }
 
 // Seeds the elements of `at` in one direction each, from the direction `first` on.

@@ -29,7 +29,7 @@ class Respelling {
       return to.sum(sum.shape(), {{-sum.operand(0), sum->maps[0]}});
     }
     for (Value& x : operands) x = logarithms_.contains(x.id) ? logarithms_[x.id] : x;
-    return to.copy(node, std::move(operands));
+    return to.copy(node, operands);
   }
 
  private:
@@ -99,7 +99,7 @@ void feed_from_names(Computation& computation) {
     if (graph.node(root).kind == Kind::Mark) names.emplace(graph.node(root).operands[0], root);
   }
   for (NodeId id = 0; id < graph.size(); ++id) {
-    const std::vector<NodeId>& feeds = graph.node(id).feeds;
+    const Few<NodeId>& feeds = graph.node(id).feeds;
     if (feeds.empty() || graph.node(feeds[0]).kind == Kind::Mark || !names.contains(feeds[0])) continue;
     graph.feed(graph[id], {names[feeds[0]]});
   }

@@ -212,7 +212,7 @@ class UnitFinder {
     std::vector<Value> operands;
     operands.reserve(x->operands.size());
     for (size_t k = 0; k < x->operands.size(); ++k) operands.push_back(as_operand(x.operand(k), formula));
-    return formula.graph.map(x->op, std::move(operands));
+    return formula.graph.map(x->op, operands);
   }
 
   Value as_operand(Value x, Formula& formula) {

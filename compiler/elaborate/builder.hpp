@@ -1,6 +1,7 @@
 // The network under construction: its sites, and what each of its nodes depends on.
 #pragma once
 
+#include <deque>
 #include <unordered_set>
 
 #include "compiler/elaborate/frame.hpp"

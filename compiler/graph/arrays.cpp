@@ -30,10 +30,10 @@ struct Shifted {
 
 Value map(Op op, std::initializer_list<Operand> operands) {
   const Value model = std::ranges::find_if(operands, [](const Operand& x) { return bool(x.value); })->value;
-  std::vector<Value> values;
+  Few<Value, 3> values;
   for (const Operand& x : operands)
     values.push_back(x.value ? x.value : model.graph->constant(x.number, model.shape()));
-  return model.graph->map(op, std::move(values));
+  return model.graph->map(op, values);
 }
 
 Value broadcast(Value x, const Shape& shape, size_t first) {

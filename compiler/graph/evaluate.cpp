@@ -37,7 +37,7 @@ class Evaluator {
   // Calls visit(i, j) for each position i in the domain, with the position j in the array that the k-th map picks.
   template <class Visit>
   void pair_up(const Node& node, size_t k, const Shape& domain, const Shape& array, Visit visit) {
-    const std::vector<int64_t> strides = row_major_strides(array);
+    const Few<int64_t> strides = row_major_strides(array);
     const Affine flat = flat_index(node.maps[k], strides, domain.size());
     const Elements* pick = node.kind == Kind::Lookup || node.kind == Kind::Scatter ? &operand(node, 1) : nullptr;
     int64_t i = 0;

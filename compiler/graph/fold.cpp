@@ -67,7 +67,7 @@ Value simpler(Op op, Value a, Value b, Value c) {
 }
 
 // Applies the operation before the views of its operands where that is less work; or gives none.
-Value hoisted(Op op, std::vector<Value> operands) {
+Value hoisted(Op op, Few<Value, 3> operands) {
   if (!std::ranges::all_of(operands, [](Value x) { return is_view(x) || is_constant(x); })) return {};
   if (std::ranges::none_of(operands, is_view)) return {};
   const Value first = *std::ranges::find_if(operands, is_view);
@@ -79,7 +79,7 @@ Value hoisted(Op op, std::vector<Value> operands) {
   };
   if (size_of(source) <= size_of(first.shape()) && std::ranges::all_of(operands, alike)) {
     for (Value& x : operands) x = is_view(x) ? x.operand(0) : graph.constant(x->number, source);
-    return graph.view(graph.map(op, std::move(operands)), first.shape(), first->maps[0]);
+    return graph.view(graph.map(op, operands), first.shape(), first->maps[0]);
   }
 
   const Subspace used(first.shape(), [&](size_t axis) {
@@ -87,12 +87,12 @@ Value hoisted(Op op, std::vector<Value> operands) {
   });
   if (used.shape.size() == first.rank()) return {};
   for (Value& x : operands) x = graph.view(x, used.shape, used.embedding);
-  return graph.view(graph.map(op, std::move(operands)), first.shape(), used.projection);
+  return graph.view(graph.map(op, operands), first.shape(), used.projection);
 }
 
 }  // namespace
 
-Value Graph::map(Op op, std::vector<Value> operands) {
+Value Graph::map(Op op, std::span<const Value> operands) {
   const Shape& shape = operands[0].shape();
   assert(operands.size() == arity(op));
   assert(std::ranges::all_of(operands, [&](Value x) { return x.shape() == shape; }));
@@ -104,7 +104,7 @@ Value Graph::map(Op op, std::vector<Value> operands) {
     return constant(apply(op, x[0]->number, x[1]->number, x[2]->number), shape);
   }
   if (const Value same = simpler(op, x[0], x[1], x[2])) return same;
-  if (const Value same = hoisted(op, operands)) return same;
+  if (const Value same = hoisted(op, {operands.begin(), operands.end()})) return same;
 
   Node node = {.kind = Kind::Map, .op = op, .shape = shape};
   for (const Value operand : operands) node.operands.push_back(operand.id);

@@ -93,21 +93,22 @@ void Graph::require_room(size_t nodes) const {
 
 Value Graph::add(Node node) {
   if (node.kind != Kind::Mark && node.kind != Kind::Link) {
-    if (2 * nodes_.size() > slots_.size()) grow();
+    if (2 * size() > slots_.size()) grow();
     const uint64_t hash = hash_of(node) >> 32;
     size_t slot = hash;
     for (; slots_[slot &= slots_.size() - 1] != 0; ++slot) {
       const NodeId id = static_cast<NodeId>(slots_[slot]) - 1;
-      if (slots_[slot] >> 32 == hash && same(nodes_[id], node)) return {this, id};
+      if (slots_[slot] >> 32 == hash && same(own(id), node)) return {this, id};
     }
-    slots_[slot] = hash << 32 | (nodes_.size() + 1);
+    slots_[slot] = hash << 32 | (size() + 1);
   }
   node.named = false;
-  require_room(nodes_.size() + 1);
+  require_room(size() + 1);
   node.rate = rate_of(*this, node);
   node.range = range_of(*this, node);
-  nodes_.push_back(std::move(node));
-  return {this, static_cast<NodeId>(nodes_.size() - 1)};
+  if (size_ % page == 0) pages_.emplace_back(page);
+  own(size_) = std::move(node);
+  return {this, size_++};
 }
 
 Value Graph::constant(double number, Shape shape) {
@@ -226,13 +227,13 @@ Value Graph::link(Role role, Shape shape, Range range) {
   return add({.kind = Kind::Link, .shape = std::move(shape), .site = {role}, .range = range});
 }
 
-Value Graph::copy(const Node& model, std::vector<Value> operands) {
+Value Graph::copy(const Node& model, std::span<const Value> operands) {
   switch (model.kind) {
     case Kind::Constant:
     case Kind::Table:
     case Kind::Iota:
     case Kind::Site: return add(model);
-    case Kind::Map: return map(model.op, std::move(operands));
+    case Kind::Map: return map(model.op, operands);
     case Kind::View: return view(operands[0], model.shape, model.maps[0]);
     case Kind::Sum: {
       std::vector<Piece> pieces;
@@ -253,11 +254,11 @@ Value Graph::copy(const Node& model, std::vector<Value> operands) {
 
 const std::string& Graph::name(NodeId id) const {
   static const std::string none;
-  return nodes_[id].named ? names_.at(id) : none;
+  return node(id).named ? names_.at(id) : none;
 }
 
 void Graph::set_name(NodeId id, const std::string& name) {
-  if (!name.empty() && !std::exchange(nodes_[id].named, true)) names_[id] = name;
+  if (!name.empty() && !std::exchange(own(id).named, true)) names_[id] = name;
 }
 
 }  // namespace netc

@@ -12,9 +12,9 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
 #include <limits>
 #include <memory>
+#include <ranges>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -90,8 +90,8 @@ struct Node {
   Kind kind = Kind::Constant;
   Op op = Op::Neg;
   Shape shape;
-  std::vector<NodeId> operands;
-  std::vector<NodeId> feeds;  // of a Link. One that settles may have a second, which is not 0 while it still moves.
+  Few<NodeId> operands;
+  Few<NodeId> feeds;  // of a Link. One that settles may have a second, which is not 0 while it still moves.
   std::vector<IndexMap> maps;
   double number = 0;
   std::shared_ptr<const std::vector<double>> elements;
@@ -136,15 +136,18 @@ class Graph {
   size_t growth = 1;
   void require_room(size_t nodes) const;
 
-  size_t size() const { return nodes_.size(); }
-  const Node& node(NodeId id) const { return nodes_[id]; }  // the reference stays valid as nodes are added
+  size_t size() const { return size_; }
+  const Node& node(NodeId id) const {
+    return pages_[id / page][id % page];
+  }  // the reference stays valid as nodes are added
   Value operator[](NodeId id) { return {this, id}; }
 
   Value constant(double number, Shape shape = {});
   Value table(std::vector<double> elements, Shape shape);
   Value iota(int64_t size);
   Value site(Site site, Shape shape);
-  Value map(Op op, std::vector<Value> operands);
+  Value map(Op op, std::span<const Value> operands);
+  Value map(Op op, std::initializer_list<Value> operands) { return map(op, std::span(operands)); }
   Value view(Value source, Shape shape, IndexMap index);
   Value sum(Shape shape, std::vector<Piece> pieces);
   Value max(Shape shape, Piece piece);
@@ -156,14 +159,14 @@ class Graph {
   Value derivative(Value u, Value x, uint32_t leading);
 
   Value link(Role role, Shape shape, Range range = {.finite = false});
-  void feed(Value link, std::vector<NodeId> feeds) { nodes_[link.id].feeds = std::move(feeds); }
+  void feed(Value link, Few<NodeId> feeds) { own(link.id).feeds = std::move(feeds); }
 
   // A node like `model`, which may be of another graph, on these operands. It has no name, and a Link is not fed.
-  Value copy(const Node& model, std::vector<Value> operands);
+  Value copy(const Node& model, std::span<const Value> operands);
 
   template <class Test>
   bool has_any(Test test) const {
-    return std::ranges::any_of(nodes_, test);
+    return std::ranges::any_of(std::views::iota(NodeId{0}, size_), [&](NodeId id) { return test(node(id)); });
   }
 
   // The user's name for a node, or "". The first name given stays.
@@ -171,11 +174,16 @@ class Graph {
   void set_name(NodeId id, const std::string& name);
 
  private:
+  static constexpr NodeId page = 64;
+
+  Node& own(NodeId id) { return pages_[id / page][id % page]; }
   Value add(Node node);
   void grow();
   Value reduce(Kind kind, Shape shape, Piece piece);
 
-  std::deque<Node> nodes_;
+  // Nodes never move. A std::deque would scatter them over the heap in twos.
+  std::vector<std::vector<Node>> pages_;
+  NodeId size_ = 0;
   // An open table of the nodes that may be merged: the upper half of each one's hash, then its id plus 1.
   std::vector<uint64_t> slots_ = std::vector<uint64_t>(64);
   std::unordered_map<NodeId, std::string> names_;

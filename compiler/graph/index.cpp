@@ -21,12 +21,14 @@ int64_t Affine::at(std::span<const int64_t> point) const {
 
 IndexMap axes_map(size_t first, size_t count, size_t rank) {
   IndexMap map;
+  map.reserve(count);
   for (size_t axis = first; axis < first + count; ++axis) map.push_back(Affine::along(axis, rank));
   return map;
 }
 
 IndexMap compose(const IndexMap& outer, const IndexMap& inner, size_t rank) {
   IndexMap map;
+  map.reserve(outer.size());
   for (const Affine& index : outer) {
     map.push_back(flat_index(inner, index.strides, rank));
     map.back().offset += index.offset;
@@ -49,8 +51,8 @@ Affine flat_index(const IndexMap& map, std::span<const int64_t> strides, size_t 
   return flat;
 }
 
-std::vector<int64_t> row_major_strides(const Shape& shape) {
-  std::vector<int64_t> strides(shape.size());
+Few<int64_t> row_major_strides(const Shape& shape) {
+  Few<int64_t> strides(shape.size());
   std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), int64_t{1}, std::multiplies<>());
   return strides;
 }

@@ -1,10 +1,10 @@
 // Affine indices: how a point of one box of integers picks an element of an array.
 #pragma once
 
-#include <compare>
 #include <span>
 #include <vector>
 
+#include "compiler/graph/few.hpp"
 #include "compiler/shape.hpp"
 
 namespace netc {
@@ -12,14 +12,14 @@ namespace netc {
 // offset + Σ strides[k] · point[k]. There is one stride for each axis of the domain.
 struct Affine {
   int64_t offset = 0;
-  std::vector<int64_t> strides;
+  Few<int64_t> strides;
 
-  static Affine fixed(int64_t offset, size_t rank) { return {offset, std::vector<int64_t>(rank)}; }
+  static Affine fixed(int64_t offset, size_t rank) { return {offset, Few<int64_t>(rank)}; }
   static Affine along(size_t axis, size_t rank);
 
   void add(const Affine& other, int64_t factor);
   int64_t at(std::span<const int64_t> point) const;
-  auto operator<=>(const Affine&) const = default;
+  bool operator==(const Affine&) const = default;
 };
 
 using IndexMap = std::vector<Affine>;  // one index for each axis of the array
@@ -36,7 +36,7 @@ IndexMap with_leading(const IndexMap& map, size_t count, size_t rank);
 
 // The element's position in an array with these strides.
 Affine flat_index(const IndexMap& map, std::span<const int64_t> strides, size_t rank);
-std::vector<int64_t> row_major_strides(const Shape& shape);
+Few<int64_t> row_major_strides(const Shape& shape);
 
 bool uses_axis(const IndexMap& map, size_t axis);
 

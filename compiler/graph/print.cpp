@@ -60,7 +60,7 @@ class Printer {
         return fmt::format("{} {}", node.kind == Kind::Max ? "max" : "sum", fmt::join(x, ", "));
       case Kind::Total: return "total " + x[0];
       case Kind::Mark: return x[0];
-      case Kind::Link: return fmt::format("{} {}", name_of(node.site.role), name(node.feeds.at(0)));
+      case Kind::Link: return fmt::format("{} {}", name_of(node.site.role), name(node.feeds[0]));
       case Kind::Derivative: return fmt::format("deriv {}", fmt::join(x, " "));
     }
     __builtin_unreachable();

@@ -15,7 +15,7 @@ Computation rewrite(const Graph& from, std::span<const NodeId> roots, const Rule
     to.graph.set_name(image[id], from.name(id));
   }
   for (const NodeId id : order) {
-    std::vector<NodeId> feeds;
+    Few<NodeId> feeds;
     for (const NodeId feed : from.node(id).feeds) feeds.push_back(image[feed]);
     if (!feeds.empty()) to.graph.feed(to.graph[image[id]], std::move(feeds));
   }

@@ -55,7 +55,7 @@ std::unordered_set<NodeId> descendants(const Graph& graph, std::span<const NodeI
       edges.emplace_back(from, id);
   }
   std::ranges::sort(edges);
-  std::unordered_set<NodeId> found(origins.begin(), origins.end());
+  std::unordered_set<NodeId> found(origins.begin(), origins.end(), nodes.size());
   while (!origins.empty()) {
     const auto leaving = std::ranges::equal_range(edges, origins.back(), {}, &Edge::first);
     origins.pop_back();

@@ -58,8 +58,9 @@ Vector Body::compute(const Term& term, const Point& point) {
     case Term::Kind::Apply: return emit(term.op, operands);
     case Term::Kind::Fma: return fma(operands[0], operands[1], operands[2]);
     case Term::Kind::Index: {
-      const Vector first = builder_.add({.code = Code::Counter, .address = position(term.index, point, 0)});
-      const int64_t step = kernel_.tiling.lane_axis ? term.index.strides[*kernel_.tiling.lane_axis] : 0;
+      const Affine& index = term.access.index[0];
+      const Vector first = builder_.add({.code = Code::Counter, .address = position(index, point, 0)});
+      const int64_t step = kernel_.tiling.lane_axis ? index.strides[*kernel_.tiling.lane_axis] : 0;
       return step == 0 ? first : first + builder_.add(Code::LaneIndex, {}) * static_cast<double>(step);
     }
   }

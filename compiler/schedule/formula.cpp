@@ -6,7 +6,10 @@
 
 namespace netc {
 
-Access Formulas::access(const Kernel& kernel, BufferId buffer, IndexMap index) const {
+Access Formulas::access(const Kernel& kernel, BufferId buffer, const IndexMap& element) const {
+  IndexMap index;
+  index.reserve(element.size() + 1);
+  index.assign(element.begin(), element.end());
   index.push_back(Affine::fixed(0, kernel.extents.size()));
   index.back().strides.back() = plan_.buffers[buffer].layout.shape.back() > 1;
   return {buffer, std::move(index)};
@@ -20,7 +23,9 @@ IndexMap Formulas::addressing(NodeId id) const {
 }
 
 Access Formulas::element(const Kernel& kernel, NodeId id, const IndexMap& index) {
-  return access(kernel, buffer_of_(id), compose(addressing(id), index, kernel.extents.size()));
+  const Node& node = graph_.node(id);
+  const bool in_row = node.kind == Kind::Site && node.site.role == Role::Cells;
+  return access(kernel, buffer_of_(id), in_row ? compose(addressing(id), index, kernel.extents.size()) : index);
 }
 
 TermId Formulas::term(Kernel& kernel, NodeId id, const IndexMap& index) {
@@ -35,7 +40,7 @@ TermId Formulas::formula(Kernel& kernel, NodeId id, const IndexMap& index) {
   const auto viewed = [&] { return compose(node.maps[0], index, kernel.extents.size()); };
   switch (node.kind) {
     case Kind::Constant: return kernel.add({.number = node.number});
-    case Kind::Iota: return kernel.add({.kind = Term::Kind::Index, .index = index[0]});
+    case Kind::Iota: return kernel.add({.kind = Term::Kind::Index, .access = {.index = index}});
     case Kind::View: return term(kernel, node.operands[0], viewed());
     case Kind::Lookup: {
       Access from = element(kernel, node.operands[0], viewed());
@@ -49,7 +54,7 @@ TermId Formulas::formula(Kernel& kernel, NodeId id, const IndexMap& index) {
 
 // Whether a product fuses with a sum depends on the graph alone, so every kernel that recomputes it agrees.
 TermId Formulas::arithmetic(Kernel& kernel, const Node& node, const IndexMap& index) {
-  const auto apply = [&](Op op, std::vector<TermId> operands) {
+  const auto apply = [&](Op op, Few<TermId> operands) {
     return kernel.add({.kind = Term::Kind::Apply, .op = op, .operands = std::move(operands)});
   };
   const auto operand = [&](const Node& of, size_t k) { return term(kernel, of.operands[k], index); };
@@ -57,13 +62,11 @@ TermId Formulas::arithmetic(Kernel& kernel, const Node& node, const IndexMap& in
     if (!(node.is(Op::Add) || node.is(Op::Sub)) || storage_[node.operands[k]] != Storage::InlineOnce) continue;
     const Node& product = graph_.node(node.operands[k]);
     if (!product.is(Op::Mul) && !product.is(Op::Square)) continue;
-    std::vector<TermId> operands = {operand(product, 0), operand(product, product.operands.size() - 1),
-                                    operand(node, 1 - k)};
+    Few<TermId> operands = {operand(product, 0), operand(product, product.operands.size() - 1), operand(node, 1 - k)};
     if (TermId& subtracted = operands[k == 1 ? 0 : 2]; node.is(Op::Sub)) subtracted = apply(Op::Neg, {subtracted});
     return kernel.add({.kind = Term::Kind::Fma, .operands = std::move(operands)});
   }
-  std::vector<TermId> operands;
-  operands.reserve(node.operands.size());
+  Few<TermId> operands;
   for (size_t k = 0; k < node.operands.size(); ++k) operands.push_back(operand(node, k));
   return node.is(Op::Square) ? apply(Op::Mul, {operands[0], operands[0]}) : apply(node.op, std::move(operands));
 }

@@ -17,7 +17,7 @@ class Formulas {
   TermId term(Kernel& kernel, NodeId id, const IndexMap& index);
   TermId formula(Kernel& kernel, NodeId id, const IndexMap& index);
 
-  Access access(const Kernel& kernel, BufferId buffer, IndexMap index) const;
+  Access access(const Kernel& kernel, BufferId buffer, const IndexMap& element) const;
 
  private:
   IndexMap addressing(NodeId id) const;

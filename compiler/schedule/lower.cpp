@@ -1,5 +1,6 @@
 // Gives each stored value a buffer, and a kernel for each of its pieces.
 #include <algorithm>
+#include <deque>
 
 #include "compiler/schedule/formula.hpp"
 #include "compiler/schedule/parts.hpp"
@@ -284,7 +285,8 @@ class Lowering {
     for (size_t axis = 0; axis < kernel.extents.size(); ++axis)
       kernel.reduced |= AxisSet{kernel.extents[axis] > 1} << axis;
     kernel.reduced &= ~kernel.axes_of(store.access);
-    kernel.stores = {std::move(store)};
+    kernel.stores.push_back(std::move(store));
+    kernel.terms.shrink_to_fit();
     return kernel;
   }
 

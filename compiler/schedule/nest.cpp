@@ -156,7 +156,7 @@ class LoopNest {
       for (const Store& store : kernel_.stores) {
         const std::vector<TermId> products = kernel_.products(store);
         for (const TermId product : products) {
-          const std::vector<TermId>& factors = kernel_.terms[product].operands;
+          const Few<TermId>& factors = kernel_.terms[product].operands;
           for (size_t k = 0; k < here.size(); ++k) {
             const Vector a = block.value(factors[0], here[k]), b = block.value(factors[1], here[k]);
             sum[k] = keep(fma(a, b, sum[k]), sum[k]);

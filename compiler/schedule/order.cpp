@@ -43,7 +43,7 @@ class Nesting {
     return order_.owners.size() - 1;
   }
 
-  const Nodes& needs(NodeId id) const {
+  const Few<NodeId>& needs(NodeId id) const {
     const Node& node = graph_.node(id);
     return node.kind == Kind::Link && !cut_[id] ? node.feeds : node.operands;
   }

@@ -23,8 +23,8 @@ std::optional<int64_t> distinct_targets(const Affine& position, const Shape& dom
 
 }  // namespace
 
-std::vector<int64_t> steps_along(const IndexMap& map, size_t axis) {
-  std::vector<int64_t> steps;
+Few<int64_t, 0> steps_along(const IndexMap& map, size_t axis) {
+  Few<int64_t, 0> steps;
   for (const Affine& index : map) steps.push_back(index.strides[axis]);
   return steps;
 }

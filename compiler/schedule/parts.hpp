@@ -12,7 +12,7 @@ struct Part {
   IndexMap target;
   bool fresh = false;  // nothing has gone into its elements before
   std::optional<NodeId> pick;
-  std::vector<int64_t> pick_steps;
+  Few<int64_t, 0> pick_steps;
 };
 
 inline Part whole(const Graph& graph, NodeId id) { return {id, identity_map(graph.node(id).shape.size()), true}; }
@@ -24,6 +24,6 @@ std::vector<Part> parts_of(const Graph& graph, std::span<const Storage> storage,
 bool find_fresh_parts(const Graph& graph, const Shape& shape, std::vector<Part>& parts);
 
 // How far each index of the map moves for one step along an axis of its domain.
-std::vector<int64_t> steps_along(const IndexMap& map, size_t axis);
+Few<int64_t, 0> steps_along(const IndexMap& map, size_t axis);
 
 }  // namespace netc

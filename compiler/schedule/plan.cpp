@@ -22,7 +22,7 @@ AxisSet Kernel::axes_of(const Access& access) const {
 }
 
 TermId Kernel::add(Term term) {
-  term.axes = axes_of(term.access) | netc::axes_of(term.index);
+  term.axes = axes_of(term.access);
   for (const TermId operand : term.operands) term.axes |= terms[operand].axes;
   const auto id = static_cast<TermId>(std::ranges::find(terms, term) - terms.begin());
   if (id == terms.size()) terms.push_back(std::move(term));

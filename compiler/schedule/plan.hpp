@@ -27,9 +27,9 @@ struct Buffer {
 struct Access {
   BufferId buffer = 0;
   IndexMap index;
-  std::optional<TermId> pick;       // a whole number, known only at run time,
-  std::vector<int64_t> pick_steps;  // and how many times it is added to each index
-  std::optional<int> shift;         // in shared code: the argument that is added to its place
+  std::optional<TermId> pick;  // a whole number, known only at run time,
+  Few<int64_t, 0> pick_steps;  // and how many times it is added to each index
+  std::optional<int> shift;    // in shared code: the argument that is added to its place
   bool operator==(const Access&) const = default;
 };
 
@@ -38,10 +38,9 @@ struct Term {
   enum class Kind : uint8_t { Number, Index, Load, Apply, Fma };
   Kind kind = Kind::Number;
   Op op = Op::Neg;
-  std::vector<TermId> operands;
+  Few<TermId> operands;
   double number = 0;
-  Affine index;
-  Access access;
+  Access access;     // of a Load. An Index is the value of its one index.
   AxisSet axes = 0;  // the loops along which it changes
   bool operator==(const Term&) const = default;
 };

@@ -80,9 +80,12 @@ Fingerprint fingerprint(const Plan& plan, const Kernel& kernel) {
   add(0, kernel.reduced, kernel.source_axis.value_or(-1), kernel.loop != 0,
       plan.loops[plan.loops[kernel.loop].in_time].kind, kernel.terms.size());
   for (const Term& term : kernel.terms) {
-    add(term.kind, term.op, term.axes, term.index.offset);
+    add(term.kind, term.op, term.axes);
     print.insert(print.end(), term.operands.begin(), term.operands.end());
-    print.insert(print.end(), term.index.strides.begin(), term.index.strides.end());
+    if (term.kind == Term::Kind::Index) {
+      add(term.access.index[0].offset);
+      std::ranges::for_each(term.access.index[0].strides, add);
+    }
     if (term.kind == Term::Kind::Load) add_access(term.access);
   }
   for (const Store& store : kernel.stores) {

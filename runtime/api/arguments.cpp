@@ -46,7 +46,8 @@ void GivenArrays::add(const netc_array& array) {
 void GivenArrays::gather_labels(ArrayView& view) {
   require_memory(static_cast<double>(size_of(view.shape)) * sizeof(std::string_view), "the labels");
   std::vector<std::string_view>& labels = labels_.emplace_back();
-  const Affine place = {0, std::exchange(view.strides, {})};
+  const Affine place = {0, {view.strides.begin(), view.strides.end()}};
+  view.strides.clear();
   for_each_point(view.shape, [&](const Shape& point) {
     const char* label = nullptr;
     const int64_t offset = place.strides.empty() ? labels.size() * sizeof label : place.at(point);

@@ -1,4 +1,6 @@
 // The first-order methods: an epoch is a walk over the batches, with one update after each.
+#include <deque>
+
 #include "runtime/run/gradient.hpp"
 #include "runtime/train/methods.hpp"
 
