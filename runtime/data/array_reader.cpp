@@ -4,6 +4,8 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "runtime/data/allowance.hpp"
+
 namespace netc::reading {
 namespace {
 

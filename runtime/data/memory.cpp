@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <limits>
 #include <new>
-#include <optional>
-#include <string>
 
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include "grammar/error.hpp"
+#include "runtime/data/allowance.hpp"
 
 namespace netc {
 namespace {
@@ -22,41 +17,7 @@ constexpr size_t huge_page = 2 * mebibyte;
 constexpr size_t smallest_mapping = 1 << 16;  // below this, the system calls would cost more than the use
 constexpr size_t cache_line_pair = 128;       // so that two threads' blocks never share a line
 
-// The word after `key` in one of the kernel's files, or its first word.
-std::optional<double> kernel_figure(const std::string& path, std::string_view key = {}) {
-  std::ifstream file(path);
-  file.imbue(std::locale::classic());
-  for (std::string word; !key.empty() && file >> word && word != key;) {
-  }
-  double figure = 0;
-  return file >> figure ? std::optional(figure) : std::nullopt;
-}
-
-std::filesystem::path own_control_group() {
-  std::ifstream file("/proc/self/cgroup");
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with("0::")) return line.substr(3);
-  }
-  return "/";
-}
-
 }  // namespace
-
-double available_memory() {
-  double bytes = kernel_figure("/proc/meminfo", "MemAvailable:").value_or(std::numeric_limits<double>::max()) * 1024;
-  for (const auto& [resource, used] : {std::pair(RLIMIT_DATA, "VmData:"), std::pair(RLIMIT_AS, "VmSize:")}) {
-    if (rlimit limit = {}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-      bytes = std::min(
-          bytes, static_cast<double>(limit.rlim_cur) - 1024 * kernel_figure("/proc/self/status", used).value_or(0));
-  }
-  for (std::filesystem::path group = own_control_group();; group = group.parent_path()) {
-    const std::string prefix = "/sys/fs/cgroup" + group.string() + "/memory.";
-    if (const auto limit = kernel_figure(prefix + "max")) {
-      bytes = std::min(bytes, *limit - kernel_figure(prefix + "stat", "anon").value_or(0));
-    }
-    if (!group.has_relative_path()) return bytes;
-  }
-}
 
 void require_memory(double bytes, std::string_view what) {
   if (bytes <= 4 * mebibyte) return;  // not worth the system calls

@@ -7,10 +7,7 @@
 
 namespace netc {
 
-// In bytes, within the limits of the machine, the control group and the process.
-double available_memory();
-
-// Fails, naming `what`, unless this many more bytes fit in it.
+// Fails, naming `what`, unless this many more bytes are available.
 // The size is a double so that a product of sizes cannot wrap.
 void require_memory(double bytes, std::string_view what);
 

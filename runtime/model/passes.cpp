@@ -1,4 +1,5 @@
 // Reads data for a model, and evaluates and differentiates on it.
+#include "runtime/data/allowance.hpp"
 #include "runtime/model/model.hpp"
 #include "runtime/run/gradient.hpp"
 

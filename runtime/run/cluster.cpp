@@ -1,6 +1,6 @@
 #include "runtime/run/cluster.hpp"
 
-#include "runtime/run/team.hpp"
+#include "runtime/data/allowance.hpp"
 
 namespace netc {
 

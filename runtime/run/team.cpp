@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <fstream>
-
-#include <sched.h>
 
 #include "compiler/llvm/jit.hpp"
 
@@ -29,17 +26,6 @@ bool spin_until(Ready ready) {
 }
 
 }  // namespace
-
-int usable_cores() {
-  int cores = static_cast<int>(std::thread::hardware_concurrency());
-#ifdef __linux__
-  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
-  if (int64_t quota = 0, period = 0; std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period) {
-    cores = std::min<int64_t>(cores, quota / period);
-  }
-#endif
-  return std::max(cores, 1);
-}
 
 Team::Team(int shares) : slots_(shares) {
   try {

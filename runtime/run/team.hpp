@@ -12,9 +12,6 @@
 
 namespace netc {
 
-// The cores that this process may use, by its affinity and its control group's quota.
-int usable_cores();
-
 class Team {  // NOLINT(clang-analyzer-optin.performance.Padding): what the threads watch has a cache line to itself
  public:
   explicit Team(int shares);

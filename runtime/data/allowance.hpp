@@ -1,0 +1,14 @@
+// What this process may use of the machine.
+#pragma once
+
+#include <filesystem>
+
+namespace netc {
+
+// In bytes, within the limits of the machine, the control groups and the process. `root` holds `proc` and `sys`.
+double available_memory(const std::filesystem::path& root = "/");
+
+// Whole cores, by the process's affinity and its control groups' quotas.
+int usable_cores(const std::filesystem::path& root = "/");
+
+}  // namespace netc
