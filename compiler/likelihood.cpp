@@ -63,8 +63,8 @@ void require_likelihood(const Network& network, std::span<const uint32_t> weight
     return network.signature.weights[graph.node(*std::ranges::find_if(sources, is_trained)).site.index];
   };
 
-  std::vector<NodeId> terms, sites, logs;
-  for (const Network::Term& term : network.terms) terms.push_back(term.node);
+  const std::vector<NodeId> terms = network.term_nodes();
+  std::vector<NodeId> sites, logs;
   const std::vector<NodeId> nodes = ancestors(graph, terms);
   std::ranges::copy_if(nodes, std::back_inserter(sites), is_trained);
   const Nodes moving = descendants(graph, nodes, sites);

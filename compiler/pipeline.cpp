@@ -17,7 +17,7 @@ using Goal = Query::Goal;
 std::vector<NodeId> roots_of(const Network& network, const Query& query) {
   std::vector<NodeId> roots = query.values;
   if (query.goal == Goal::Values) return roots;
-  for (const Network::Term& term : network.terms) roots.push_back(term.node);
+  std::ranges::copy(network.term_nodes(), std::back_inserter(roots));
   if (query.goal == Goal::Backpropagated) roots.push_back(query.variable);
   return roots;
 }

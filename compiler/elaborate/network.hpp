@@ -28,6 +28,12 @@ struct Network {
   bool recurrent = false;     // it uses `prev`, so its data are sequences
   bool settles = false;
   std::vector<std::string> warnings;  // whole messages
+
+  std::vector<NodeId> term_nodes() const {
+    std::vector<NodeId> nodes(terms.size());
+    std::ranges::transform(terms, nodes.begin(), &Term::node);
+    return nodes;
+  }
 };
 
 }  // namespace netc

@@ -36,9 +36,7 @@ bool overrides_derivatives(const Network& network) {
   const auto overrides = [&](NodeId id) {
     return network.graph.node(id).is(Op::Stop) || network.graph.node(id).is(Op::Stated);
   };
-  std::vector<NodeId> terms;
-  terms.reserve(network.terms.size());
-  for (const Network::Term& term : network.terms) terms.push_back(term.node);
+  const std::vector<NodeId> terms = network.term_nodes();
   return std::ranges::any_of(ancestors(network.graph, terms), overrides);
 }
 

@@ -93,7 +93,7 @@ struct EvaluationPass::Tally {
 Query evaluation_query(const Network& network) {
   Query query;
   for (const Network::Output& output : network.outputs) query.values.push_back(output.node);
-  for (const Network::Term& term : network.terms) query.values.push_back(term.node);
+  std::ranges::copy(network.term_nodes(), std::back_inserter(query.values));
   return query;
 }
 

@@ -87,15 +87,15 @@ double GradientPass::run_once(int share, Batch batch) {
 }
 
 void GradientPass::collect_sparse(Share& share) const {
-  share.runner.for_each_pattern([&](int64_t place, uint32_t) {
-    for (const SparsePiece& piece : sparsity_.pieces) {
-      share.picks.clear();
-      share.runner.read(piece.picks, place, share.picks);
-      share.runner.read(piece.slopes, place, share.slopes);
-      for (size_t k = 0; k < share.picks.size(); ++k)
-        share.positions.push_back(piece.positions[k] + static_cast<int64_t>(share.picks[k]) * piece.pick_stride);
+  for (const SparsePiece& piece : sparsity_.pieces) {
+    share.runner.read_all(piece.slopes, share.read);
+    share.slopes.insert(share.slopes.end(), share.read.begin(), share.read.end());
+    share.runner.read_all(piece.picks, share.read);
+    for (auto pick = share.read.begin(); pick != share.read.end();) {
+      for (const int64_t position : piece.positions)
+        share.positions.push_back(position + static_cast<int64_t>(*pick++) * piece.pick_stride);
     }
-  });
+  }
 }
 
 void GradientPass::add_sparse(double factor, Reals& weights) const {

@@ -44,7 +44,7 @@ class GradientPass {
     Elements states;             // of forward mode's windows
     double error = 0;
     std::vector<int64_t> positions;  // of the sparse slopes
-    Elements slopes, picks;
+    Elements slopes, read;
   };
 
   GradientPass(const Setup& setup, Mode mode, std::pair<SharedProgram, Sparsity> scheduled);

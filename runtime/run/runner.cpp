@@ -124,19 +124,29 @@ void Runner::read(size_t result, int64_t place, Elements& into) {
   for (const int64_t position : positions_of(result)) into.push_back(get(layout, position + shift));
 }
 
-void Runner::read_by_row(size_t result, double* table) {
+template <class RowOf>
+void Runner::read_each(size_t result, RowOf row_of) {
   const Layout& layout = schedule_.results[result];
   const std::span<const int64_t> positions = positions_of(result);
   const int64_t stride = layout.pattern_stride();
   const auto copy = [&](const auto* block) {
     for_each_pattern([&](int64_t place, uint32_t row) {
-      double* cells = table + row * positions.size();
+      double* cells = row_of(row, positions.size());
       for (const int64_t position : positions) *cells++ = block[position + place * stride];
     });
   };
   const void* block = region(layout.region);
   schedule_.module.precision == Precision::F32 ? copy(static_cast<const float*>(block))
                                                : copy(static_cast<const double*>(block));
+}
+
+void Runner::read_by_row(size_t result, double* table) {
+  read_each(result, [table](uint32_t row, size_t size) { return table + row * size; });
+}
+
+void Runner::read_all(size_t result, Elements& into) {
+  into.resize(live_count_ * positions_of(result).size());
+  read_each(result, [next = into.data()](uint32_t, size_t size) mutable { return std::exchange(next, next + size); });
 }
 
 }  // namespace netc

@@ -71,6 +71,8 @@ class alignas(128) Runner {
   }
   // Appends the elements of a result for one of them.
   void read(size_t result, int64_t place, Elements& into);
+  // Gives those of all of them, one after the other.
+  void read_all(size_t result, Elements& into);
   // Writes them for each one, at its row of a table.
   void read_by_row(size_t result, double* table);
   // From the row of data at that place.
@@ -91,6 +93,8 @@ class alignas(128) Runner {
   const Layout* find(Site site) const;
   double sum(const Layout& layout) const;
   std::span<const int64_t> positions_of(size_t result);
+  template <class RowOf>
+  void read_each(size_t result, RowOf row_of);
 
   void seat_rows(Batch patterns) {
     seated_ = patterns.items.data();

@@ -10,7 +10,8 @@ class BaumWelch : public Iterative {
   BaumWelch(Setup& setup, const Settings& settings, int64_t items)
       : Iterative(setup, nullptr),
         gradient_(setup, {settings.mode, true, load_of(setup.data, items), settings.threads}) {
-    Elements weights = vector.get(setup.parameters);
+    Elements weights;
+    vector.get(setup.parameters, weights);
     for_each_row(weights, [](const Weight& weight, std::span<double> row, int64_t) {
       if (std::ranges::min(row) >= 0 && normalise(row, row)) return;
       fail(
@@ -45,13 +46,13 @@ class BaumWelch : public Iterative {
   double iterate(Batch patterns, Elements& weights) override {
     const double error = gradient_.run(patterns);
     if (!std::isfinite(error)) return error;
-    Elements counts = vector.get(gradient_.block(), gradient_.team().shares());
-    for (size_t k = 0; k < counts.size(); ++k) counts[k] = weights[k] == 0 ? 0 : -counts[k] * weights[k];
-    require_finite_slopes(counts);
+    vector.get(gradient_.block(), counts_, gradient_.team().shares());
+    for (size_t k = 0; k < counts_.size(); ++k) counts_[k] = weights[k] == 0 ? 0 : -counts_[k] * weights[k];
+    require_finite_slopes(counts_);
 
     // A count of 0 may come out a little below it.
-    const double noise = std::sqrt(epsilon()) * (1 + std::max(std::ranges::max(counts), 0.0));
-    for_each_row(counts, [&](const Weight& weight, std::span<double> row, int64_t) {
+    const double noise = std::sqrt(epsilon()) * (1 + std::max(std::ranges::max(counts_), 0.0));
+    for_each_row(counts_, [&](const Weight& weight, std::span<double> row, int64_t) {
       if (std::ranges::min(row) < -noise) {
         throw Breakdown(
             fmt::format("the error rises with an element of `{}`, so it is not the negative logarithm of a likelihood",
@@ -60,13 +61,14 @@ class BaumWelch : public Iterative {
       for (double& count : row) count = std::max(count, 0.0);
     });
     for_each_row(weights, [&](const Weight&, std::span<double> row, int64_t first) {
-      normalise(std::span(counts).subspan(first, row.size()), row);
+      normalise(std::span(counts_).subspan(first, row.size()), row);
     });
     finished = std::abs(std::exchange(last_error_, error) - error) <= std::max(epsilon(), 1e-12) * std::abs(error);
     return error;
   }
 
   GradientPass gradient_;
+  Elements counts_;
   double last_error_ = INFINITY;
 };
 

@@ -21,9 +21,7 @@ std::optional<std::string> unsound_weight(const Setup& setup) {
 
 std::string unsound_value(const Setup& setup, Batch batch, bool training) {
   const Network& network = setup.context.network;
-  std::vector<NodeId> terms;
-  terms.reserve(network.terms.size());
-  for (const Network::Term& term : network.terms) terms.push_back(term.node);
+  const std::vector<NodeId> terms = network.term_nodes();
   const std::vector<NodeId> used = ancestors(network.graph, terms);
   Query query = {.training = training};
   std::vector<std::string> names;

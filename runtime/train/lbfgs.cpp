@@ -1,6 +1,4 @@
 // Limited-memory BFGS: the last steps, and how the gradient changed over each, stand in for the inverse Hessian.
-#include <deque>
-
 #include <Eigen/Core>
 
 #include "runtime/run/gradient.hpp"
@@ -21,15 +19,14 @@ class Lbfgs : public Iterative {
       : Iterative(setup, cancel), pass_(setup, {settings.mode, true, load_of(setup.data, items), settings.threads}) {
     require_memory((2.0 * history_length + 10) * sizeof(double) * static_cast<double>(vector.size()),
                    "the history of `lbfgs` (try `adam`)");
+    history_.assign(history_length + 1, {Elements(vector.size()), Elements(vector.size())});
   }
 
   void transfer(Archive& archive) override {
-    uint64_t pairs = history_.size();
-    archive(here_.error, here_.gradient, pairs);
+    archive(here_.error, here_.gradient, pairs_);
     const auto fits = [&](const Elements& elements) { return std::ssize(elements) == vector.size(); };
-    Archive::require(pairs <= history_length && (here_.gradient.empty() || fits(here_.gradient)));
-    history_.resize(pairs);
-    for (Pair& pair : history_) {
+    Archive::require(pairs_ <= history_length && (here_.gradient.empty() || fits(here_.gradient)));
+    for (Pair& pair : std::span(history_).first(pairs_)) {
       archive(pair.step, pair.change, pair.curvature);
       Archive::require(fits(pair.step) && fits(pair.change));
     }
@@ -45,81 +42,86 @@ class Lbfgs : public Iterative {
     double curvature = 0;  // their product
   };
 
-  Point evaluate(Batch patterns, Elements weights) {
+  // At the point's weights.
+  void evaluate(Batch patterns, Point& point) {
     poll();
-    vector.set(setup.parameters, weights);
-    if (setup.data.precision != Precision::F64) weights = vector.get(setup.parameters);  // as they were rounded
-    const double error = pass_.run(patterns);
-    return {error, std::move(weights), vector.get(pass_.block(), pass_.team().shares())};
+    vector.set(setup.parameters, point.weights);
+    if (setup.data.precision != Precision::F64) vector.get(setup.parameters, point.weights);  // as they were rounded
+    point.error = pass_.run(patterns);
+    vector.get(pass_.block(), point.gradient, pass_.team().shares());
   }
 
   // The two-loop recursion.
-  Eigen::VectorXd newton_direction() const {
-    Eigen::VectorXd direction = -view(here_.gradient);
+  void aim_as_newton() {
+    direction_ = -view(here_.gradient);
     std::array<double, history_length> parts = {};
-    for (size_t k = history_.size(); k-- > 0;) {
-      parts[k] = view(history_[k].step).dot(direction) / history_[k].curvature;
-      direction -= parts[k] * view(history_[k].change);
+    for (size_t k = pairs_; k-- > 0;) {
+      parts[k] = view(history_[k].step).dot(direction_) / history_[k].curvature;
+      direction_ -= parts[k] * view(history_[k].change);
     }
-    direction *= history_.back().curvature / view(history_.back().change).squaredNorm();
-    for (size_t k = 0; k < history_.size(); ++k)
-      direction +=
-          (parts[k] - view(history_[k].change).dot(direction) / history_[k].curvature) * view(history_[k].step);
-    return direction;
+    direction_ *= history_[pairs_ - 1].curvature / view(history_[pairs_ - 1].change).squaredNorm();
+    for (size_t k = 0; k < pairs_; ++k)
+      direction_ +=
+          (parts[k] - view(history_[k].change).dot(direction_) / history_[k].curvature) * view(history_[k].step);
   }
 
-  // A lower point along the direction, if there is one.
-  std::optional<Point> search(Batch patterns, const Elements& weights, const Eigen::VectorXd& direction) {
-    const double slope = view(here_.gradient).dot(direction);
-    if (!(slope < 0)) return std::nullopt;
-    Point trial;
-    std::optional<Point> best;
+  // Says whether there is a lower point along the direction, which is then `best_`.
+  bool search(Batch patterns, const Elements& weights) {
+    const double slope = view(here_.gradient).dot(direction_);
+    if (!(slope < 0)) return false;
     const auto at = [&](double step) -> LinePoint {
-      Elements moved = weights;
-      view(moved) += step * direction;
+      trial_.weights = weights;
+      view(trial_.weights) += step * direction_;
       try {
-        trial = evaluate(patterns, std::move(moved));
+        evaluate(patterns, trial_);
       } catch (const NotSettled&) {
         return {step, NAN, NAN};
       }
-      return {step, trial.error, view(trial.gradient).dot(direction)};
+      return {step, trial_.error, view(trial_.gradient).dot(direction_)};
     };
-    search_line({0, here_.error, slope}, 1, at, [&] { best = std::move(trial); });
-    return best;
+    return search_line({0, here_.error, slope}, 1, std::ref(at), [this] { std::swap(best_, trial_); }).step != 0;
   }
 
   void remember(const Elements& weights, const Point& next) {
-    Pair pair = {next.weights, next.gradient};
-    view(pair.step) -= view(weights);
-    view(pair.change) -= view(here_.gradient);
+    Pair& pair = history_[pairs_];
+    view(pair.step) = view(next.weights) - view(weights);
+    view(pair.change) = view(next.gradient) - view(here_.gradient);
     pair.curvature = view(pair.step).dot(view(pair.change));
     // Without positive curvature, the next direction might not lead down.
     if (!(pair.curvature > -epsilon() * view(pair.step).dot(view(here_.gradient)))) return;
-    if (history_.size() == history_length) history_.pop_front();
-    history_.push_back(std::move(pair));
+    if (pairs_ == history_length) {
+      std::ranges::rotate(history_, history_.begin() + 1);
+    } else {
+      ++pairs_;
+    }
   }
 
   double iterate(Batch patterns, Elements& weights) override {
-    if (here_.gradient.empty()) here_ = evaluate(patterns, weights);
+    if (here_.gradient.empty()) {
+      here_.weights = weights;
+      evaluate(patterns, here_);
+    }
     if (!std::isfinite(here_.error)) return here_.error;
     require_finite_slopes(here_.gradient);
 
-    std::optional<Point> next = history_.empty() ? std::nullopt : search(patterns, weights, newton_direction());
-    if (!next) {
-      next = search(patterns, weights, -view(here_.gradient) / view(here_.gradient).stableNorm());
-      history_.clear();
+    if (pairs_ > 0) aim_as_newton();
+    if (pairs_ == 0 || !search(patterns, weights)) {
+      direction_ = -view(here_.gradient) / view(here_.gradient).stableNorm();
+      finished = !search(patterns, weights);
+      pairs_ = 0;
     }
-    finished = !next;
     if (finished) return here_.error;
-    remember(weights, *next);
-    weights = std::move(next->weights);
-    here_ = {next->error, {}, std::move(next->gradient)};
+    remember(weights, best_);
+    std::swap(here_, best_);
+    weights = here_.weights;
     return here_.error;
   }
 
   GradientPass pass_;
-  Point here_;  // its weights are the setup's
-  std::deque<Pair> history_;
+  Point here_, trial_, best_;
+  Eigen::VectorXd direction_;
+  std::vector<Pair> history_;  // the oldest first, with room for one more
+  uint64_t pairs_ = 0;
 };
 
 }  // namespace

@@ -1,66 +1,44 @@
 #include "runtime/train/least_squares.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <Eigen/Cholesky>
-#include <Eigen/QR>
 
 namespace netc {
 namespace {
 
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
+using Matrix = Eigen::Map<Eigen::MatrixXd>;
+using Column = Eigen::Map<Eigen::VectorXd>;
 
-// The factor is worked on again with each block of rows, so a block is several times as tall.
-int64_t height_for(int64_t columns) { return 5 * columns + 250; }
+// So many rows wait at a time. They fit in the cache, and their columns start in different sets of it.
+int64_t height_for(int64_t columns) { return 8 * (std::clamp<int64_t>(4096 / columns, 4, 30) | 1); }
 
-void triangulate(Eigen::Ref<MatrixXd> matrix) {
-  const Eigen::HouseholderQR<Eigen::Ref<MatrixXd>> in_place(matrix);
-  for (Eigen::Index k = 0; k < matrix.cols(); ++k) matrix.col(k).segment(k + 1, matrix.cols() - k - 1).setZero();
+Matrix matrix_in(std::vector<double>& cells, int64_t rows, int64_t columns) {
+  cells.resize(rows * columns);
+  return {cells.data(), rows, columns};
 }
 
-// The factor, with each unknown measured in `scale`.
-MatrixXd scaled_factor(const std::vector<double>& cells, int64_t height, std::span<const double> scale) {
-  const int64_t columns = std::ssize(scale) + 1;
-  MatrixXd factor = Eigen::Map<const MatrixXd>(cells.data(), height, columns).topRows(columns);
-  for (int64_t k = 0; k + 1 < columns; ++k) factor.col(k) /= scale[k];
-  return factor;
+Column column_in(std::vector<double>& cells, int64_t size) {
+  cells.resize(size);
+  return {cells.data(), size};
 }
 
-// The factor after adding the rows of a diagonal matrix. `floor`, relative to each column, keeps it from being
-// singular.
-MatrixXd damped(const MatrixXd& factor, double damping, double floor) {
-  const Eigen::Index unknowns = factor.cols() - 1;
-  MatrixXd stacked = MatrixXd::Zero(2 * unknowns + 1, unknowns + 1);
-  stacked.topRows(unknowns + 1) = factor;
-  for (Eigen::Index k = 0; k < unknowns; ++k) {
-    const double square = factor.col(k).squaredNorm();
-    stacked(unknowns + 1 + k, k) = std::sqrt(damping + floor * (square > 1e-200 ? square : 1));
+// Makes `factor` that of itself with `rows` below it, by Householder reflections that skip the zeros of both. A general
+// QR would work on those too, which for the triangle of a damping is five times the work.
+void absorb(Matrix factor, Eigen::Ref<Eigen::MatrixXd> rows, bool triangular) {
+  for (Eigen::Index k = 0; k < factor.cols(); ++k) {
+    auto rest = rows.topRows(triangular ? std::min(k + 1, rows.rows()) : rows.rows());
+    const double square = rest.col(k).squaredNorm(), first = factor(k, k);
+    if (square <= std::numeric_limits<double>::min()) continue;
+    const double length = factor(k, k) = -std::copysign(std::sqrt(first * first + square), first);
+    rest.col(k) /= first - length;
+    for (Eigen::Index j = k + 1; j < factor.cols(); ++j) {
+      const double along = (length - first) / length * (factor(k, j) + rest.col(k).dot(rest.col(j)));
+      factor(k, j) -= along;
+      rest.col(j) -= along * rest.col(k);
+    }
   }
-  triangulate(stacked);
-  return stacked.topRows(unknowns);
-}
-
-MatrixXd scaled_normal_matrix(const std::vector<double>& cells, std::span<const double> scale) {
-  const int64_t columns = std::ssize(scale) + 1;
-  VectorXd units = VectorXd::Ones(columns);
-  units.head(columns - 1) = Eigen::Map<const VectorXd>(scale.data(), columns - 1).cwiseInverse();
-  return units.asDiagonal() * Eigen::Map<const MatrixXd>(cells.data(), columns, columns) * units.asDiagonal();
-}
-
-// What damped() gives, from a normal matrix whose diagonal is at most 1. Rounding may have left it indefinite.
-MatrixXd damped_normal(const MatrixXd& normal, double damping, double floor) {
-  const Eigen::Index unknowns = normal.cols() - 1;
-  Eigen::LLT<MatrixXd> cholesky;
-  do {
-    floor *= 100;
-    cholesky.compute(normal.topLeftCorner(unknowns, unknowns) +
-                     (damping + floor) * MatrixXd::Identity(unknowns, unknowns));
-  } while (cholesky.info() != Eigen::Success && floor < 1);
-  MatrixXd solved(unknowns, unknowns + 1);
-  solved.leftCols(unknowns) = cholesky.matrixU();
-  solved.col(unknowns) = cholesky.matrixL().solve(normal.col(unknowns).head(unknowns));
-  return solved;
 }
 
 }  // namespace
@@ -68,83 +46,122 @@ MatrixXd damped_normal(const MatrixXd& normal, double damping, double floor) {
 LeastSquares::LeastSquares(int64_t unknowns)
     : columns_(unknowns + 1),
       height_(height_for(columns_)),
-      filled_(columns_),
-      cells_(height_ * columns_),
+      cells_(columns_ * columns_),
+      waiting_(height_ * columns_),
       unsound_(columns_) {}
 
 double LeastSquares::bytes(int64_t unknowns, int problems) {
   const auto columns = static_cast<double>(unknowns + 1);
   return sizeof(double) * columns *
-         (problems * static_cast<double>(height_for(unknowns + 1)) + (6 + problems) * columns);
+         (problems * (static_cast<double>(height_for(unknowns + 1)) + 2 * columns) + 4 * columns);
 }
 
 void LeastSquares::clear() {
-  Eigen::Map<MatrixXd>(cells_.data(), height_, columns_).topRows(columns_).setZero();
-  normal_.clear();
+  std::ranges::fill(cells_, 0);
   unsound_.assign(columns_, false);
-  filled_ = columns_;
+  is_normal_ = false;
+  filled_ = 0;
+}
+
+void LeastSquares::add_row(const double* row, int64_t stride) {
+  if (filled_ == height_) fold();
+  for (int64_t k = 0; k < columns_; ++k) waiting_[k * height_ + filled_] = row[k * stride];
+  ++filled_;
 }
 
 void LeastSquares::add(std::span<const double> rows) {
-  for (; !rows.empty(); rows = rows.subspan(columns_)) {
-    if (filled_ == height_) fold();
-    for (int64_t k = 0; k < columns_; ++k) cells_[k * height_ + filled_] = rows[k];
-    ++filled_;
-  }
+  for (; !rows.empty(); rows = rows.subspan(columns_)) add_row(rows.data(), 1);
 }
 
 void LeastSquares::add(const LeastSquares& folded) {
-  if (filled_ + columns_ > height_) fold();
   for (int64_t k = 0; k < columns_; ++k) {
-    std::copy_n(&folded.cells_[k * height_], columns_, &cells_[k * height_ + filled_]);
+    add_row(&folded.cells_[k], columns_);
     if (folded.unsound_[k]) unsound_[k] = true;
   }
-  filled_ += columns_;
 }
 
 void LeastSquares::fold() {
-  if (filled_ == columns_) return;
-  auto rows = Eigen::Map<MatrixXd>(cells_.data(), height_, columns_).topRows(filled_);
+  auto rows = Matrix(waiting_.data(), height_, columns_).topRows(std::exchange(filled_, 0));
   // A NaN would spread to the other columns, and hide which one it came from.
   for (int64_t k = 0; k < columns_; ++k) {
     if (std::isfinite(rows.col(k).squaredNorm())) continue;
     unsound_[k] = true;
     rows.col(k).setZero();
   }
-  triangulate(rows);
-  filled_ = columns_;
+  absorb({cells_.data(), columns_, columns_}, rows, false);
 }
 
 void LeastSquares::transfer(Archive& archive) {
   for (int64_t k = 0; k < columns_; ++k) {
-    std::span column(&cells_[k * height_], k + 1);
+    std::span column(&cells_[k * columns_], k + 1);
     archive.fixed(column);
   }
   archive.fixed(unsound_);
 }
 
-std::vector<double> LeastSquares::column_lengths() const {
-  std::vector<double> lengths(columns_ - 1);
-  for (int64_t k = 0; k + 1 < columns_; ++k) {
-    lengths[k] = !normal_.empty() ? std::sqrt(normal_[k * columns_ + k])
-                 : unsound_[k]    ? NAN
-                                  : Eigen::Map<const VectorXd>(&cells_[k * height_], k + 1).norm();
-  }
-  return lengths;
+std::span<double> LeastSquares::clear_to_normal() {
+  clear();
+  is_normal_ = true;
+  return cells_;
 }
 
-LeastSquares::Step LeastSquares::step(std::span<const double> scale, double radius, double damping,
-                                      double epsilon) const {
+void LeastSquares::measure_columns(std::span<double> lengths) const {
+  for (int64_t k = 0; k + 1 < columns_; ++k) {
+    lengths[k] = is_normal_    ? std::sqrt(cells_[k * columns_ + k])
+                 : unsound_[k] ? NAN
+                               : Eigen::Map<const Eigen::VectorXd>(&cells_[k * columns_], k + 1).norm();
+  }
+}
+
+void LeastSquares::measure_in(std::span<const double> scale) {
+  scaled_ = cells_;
+  Matrix scaled(scaled_.data(), columns_, columns_);
+  for (int64_t k = 0; k + 1 < columns_; ++k) {
+    scaled.col(k) /= scale[k];
+    for (int64_t j = 0; is_normal_ && j + 1 < columns_; ++j) scaled(j, k) /= scale[j];
+    if (is_normal_) scaled(k, columns_ - 1) /= scale[k];
+  }
+}
+
+// `floor`, relative to each column, keeps the factor from being singular.
+void LeastSquares::damp_factor(double damping, double floor) {
+  damped_ = scaled_;
+  const Matrix factor(damped_.data(), columns_, columns_);
+  Matrix diagonal = matrix_in(diagonal_, columns_ - 1, columns_);
+  diagonal.setZero();
+  for (int64_t k = 0; k + 1 < columns_; ++k) {
+    const double square = factor.col(k).squaredNorm();
+    diagonal(k, k) = std::sqrt(damping + floor * (square > 1e-200 ? square : 1));
+  }
+  absorb(factor, diagonal, true);
+}
+
+// The same from a normal matrix whose diagonal is at most 1. Rounding may have left it indefinite.
+void LeastSquares::damp_normal(double damping, double floor) {
+  const int64_t unknowns = columns_ - 1;
+  Matrix damped = matrix_in(damped_, columns_, columns_);
+  Eigen::Ref<Eigen::MatrixXd> square = damped.topLeftCorner(unknowns, unknowns);
+  do {
+    floor *= 100;
+    std::ranges::copy(scaled_, damped_.begin());
+    square.diagonal().array() += damping + floor;
+  } while (Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>>(square).info() != Eigen::Success && floor < 1);
+  square.triangularView<Eigen::Lower>().solveInPlace(damped.col(unknowns).head(unknowns));
+  square.triangularView<Eigen::StrictlyUpper>() = square.transpose();
+}
+
+LeastSquares::Step LeastSquares::step(std::span<const double> scale, double radius, double damping, double epsilon) {
   constexpr double slack = 0.1;
   constexpr int most_rounds = 20;
   const int64_t unknowns = columns_ - 1;
-  const bool rough = !normal_.empty();
-  const MatrixXd matrix = rough ? scaled_normal_matrix(normal_, scale) : scaled_factor(cells_, height_, scale);
-  VectorXd move;
+  measure_in(scale);
+  Column move = column_in(move_, unknowns), other = column_in(other_, columns_);
   for (int round = 1;; ++round) {
-    const MatrixXd solved = rough ? damped_normal(matrix, damping, epsilon) : damped(matrix, damping, epsilon);
-    const auto triangle = solved.leftCols(unknowns).triangularView<Eigen::Upper>();
-    move = -triangle.solve(solved.col(unknowns));
+    is_normal_ ? damp_normal(damping, epsilon) : damp_factor(damping, epsilon);
+    const Matrix damped(damped_.data(), columns_, columns_);
+    const auto triangle = damped.topLeftCorner(unknowns, unknowns).triangularView<Eigen::Upper>();
+    move = -damped.col(unknowns).head(unknowns);
+    triangle.solveInPlace(move);
     const double excess = move.norm() / radius - 1;
     if (excess <= slack && (damping == 0 || excess >= -slack)) break;
     if (round == most_rounds || !std::isfinite(excess)) {
@@ -152,25 +169,35 @@ LeastSquares::Step LeastSquares::step(std::span<const double> scale, double radi
       break;
     }
     // Newton's method on 1 / length, which is nearly linear in the damping.
-    damping = std::max(0.0, damping + excess / triangle.transpose().solve(move.normalized()).squaredNorm());
+    other.head(unknowns) = move / move.norm();
+    triangle.transpose().solveInPlace(other.head(unknowns));
+    damping = std::max(0.0, damping + excess / other.head(unknowns).squaredNorm());
   }
 
-  const VectorXd change = matrix.leftCols(unknowns) * move, twice_on = change + 2 * matrix.col(unknowns);
-  Step step = {{}, move.norm(), rough ? -move.dot(twice_on.head(unknowns)) : -change.dot(twice_on), damping};
-  for (int64_t k = 0; k < unknowns; ++k) step.move.push_back(move[k] / scale[k]);
+  const Matrix scaled(scaled_.data(), columns_, columns_);
+  other.noalias() = scaled.leftCols(unknowns) * move;
+  const auto twice_on = other + 2 * scaled.col(unknowns);
+  const Step step = {move_, move.norm(), is_normal_ ? -move.dot(twice_on.head(unknowns)) : -other.dot(twice_on),
+                     damping};
+  for (int64_t k = 0; k < unknowns; ++k) move[k] /= scale[k];
   return step;
 }
 
-std::vector<double> LeastSquares::variances(double epsilon) const {
+std::vector<double> LeastSquares::variances(double epsilon) {
   const int64_t unknowns = columns_ - 1;
-  std::vector<double> lengths = column_lengths();
+  std::vector<double> lengths(unknowns), variances(unknowns);
+  measure_columns(lengths);
   for (double& length : lengths) length = length > 0 ? length : 1;
   // With columns of length 1, a variance near 1 / floor comes from the floor and not from the rows.
   const double floor = std::pow(epsilon, 1.75), undetermined = 1e-4 / floor;
-  MatrixXd inverse = MatrixXd::Identity(unknowns, unknowns);
-  const MatrixXd solved = damped(scaled_factor(cells_, height_, lengths), 0, floor);
-  solved.leftCols(unknowns).triangularView<Eigen::Upper>().solveInPlace(inverse);
-  std::vector<double> variances(unknowns);
+  measure_in(lengths);
+  damp_factor(0, floor);
+  Matrix inverse = matrix_in(diagonal_, unknowns, unknowns);
+  inverse.setIdentity();
+  Matrix(damped_.data(), columns_, columns_)
+      .topLeftCorner(unknowns, unknowns)
+      .triangularView<Eigen::Upper>()
+      .solveInPlace(inverse);
   for (int64_t k = 0; k < unknowns; ++k) {
     const double scaled = inverse.row(k).squaredNorm();
     variances[k] = scaled < undetermined && !unsound_[k] ? scaled / lengths[k] / lengths[k] : INFINITY;

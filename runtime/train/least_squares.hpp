@@ -24,30 +24,40 @@ class LeastSquares {
   // Of a problem that is folded.
   void transfer(Archive& archive);
 
-  // Takes [J r]ᵀ[J r] instead of the rows. It is far cheaper to find and to solve, and has half the digits.
-  void assign(std::vector<double> normal_matrix) { normal_ = std::move(normal_matrix); }
+  // Gives zeros, to which to add [J r]ᵀ[J r] instead of the rows. That is far cheaper to find and to solve, and has
+  // half the digits.
+  std::span<double> clear_to_normal();
 
   // Not finite for a column that was given such a number.
-  std::vector<double> column_lengths() const;
+  void measure_columns(std::span<double> lengths) const;
 
   struct Step {
-    std::vector<double> move;
-    double length;   // of scale · move
-    double fall;     // of the sum of squares, were the problem linear
-    double damping;  // 0 for the Gauss–Newton step
+    std::span<const double> move;  // until the next step
+    double length;                 // of scale · move
+    double fall;                   // of the sum of squares, were the problem linear
+    double damping;                // 0 for the Gauss–Newton step
   };
   // The best step whose scaled length is at most about `radius` (Moré, 1978). The search starts from `damping`.
   // `epsilon` is the relative precision of the rows.
-  Step step(std::span<const double> scale, double radius, double damping, double epsilon) const;
+  Step step(std::span<const double> scale, double radius, double damping, double epsilon);
 
   // The diagonal of (JᵀJ)⁻¹; infinite for an unknown that the rows do not determine.
-  std::vector<double> variances(double epsilon) const;
+  std::vector<double> variances(double epsilon);
 
  private:
-  int64_t columns_, height_, filled_;
-  std::vector<double> cells_;  // by column: the factor, and below it the rows that wait
-  std::vector<double> normal_;
+  void add_row(const double* row, int64_t stride);
+  void measure_in(std::span<const double> scale);
+  void damp_factor(double damping, double floor);
+  void damp_normal(double damping, double floor);
+
+  // All matrices lie by column.
+  int64_t columns_, height_, filled_ = 0;
+  std::vector<double> cells_;  // the factor, or the normal matrix
+  bool is_normal_ = false;
+  std::vector<double> waiting_;   // rows
   std::vector<uint8_t> unsound_;  // by column
+  // Kept from step to step: the cells with each unknown measured in its scale, and the factor of that with a damping.
+  std::vector<double> scaled_, damped_, diagonal_, move_, other_;
 };
 
 }  // namespace netc

@@ -28,9 +28,7 @@ SharedProgram rows_program(const Setup& setup, const Settings& settings, int64_t
 }
 
 Job error_job(const Setup& setup) {
-  Query query = {.training = true};
-  for (const Network::Term& term : setup.context.network.terms) query.values.push_back(term.node);
-  return job_for(setup.context, query);
+  return job_for(setup.context, {.values = setup.context.network.term_nodes(), .training = true});
 }
 
 class Marquardt : public Iterative {
@@ -40,7 +38,9 @@ class Marquardt : public Iterative {
         rows_program_(std::move(rows.schedule)),
         error_program_(share_out(error_job(setup), load, rows.shares, setup.cluster).schedule),
         team_(rows.shares),
-        scale_(vector.size()) {
+        scale_(vector.size()),
+        next_scale_(vector.size()),
+        trial_(vector.size()) {
     // Below these, the exact factor costs little more, or a few milliseconds.
     constexpr double few_unknowns = 24, little_work = 2e7;
     const auto unknowns = static_cast<double>(vector.size());
@@ -77,6 +77,7 @@ class Marquardt : public Iterative {
     std::optional<Runner> rows, terms, normal;
     LeastSquares problem;
     double sum = 0;  // of the last pass: its residuals, or its E
+    Elements read;
   };
   struct State {
     double error = NAN, radius = 0, damping = 0;
@@ -121,22 +122,21 @@ class Marquardt : public Iterative {
     }
   }
 
-  const LeastSquares& linearise(Batch patterns) {
+  LeastSquares& linearise(Batch patterns) {
     for (Share& share : shares_) share.problem.clear();
-    Elements penalties;
+    penalties_.clear();
     residuals_ = sum_over(&Share::rows, patterns, [&](Share& share) {
-      Elements rows;
-      share.rows->for_each_pattern([&](int64_t place, uint32_t) { share.rows->read(Rows, place, rows); });
-      share.problem.add(rows);
+      share.rows->read_all(Rows, share.read);
+      share.problem.add(share.read);
       share.sum += share.rows->sum(Count);
-      if (&share == shares_.data() && setup.cluster.is_first() && penalties.empty())
-        share.rows->read(PenaltyRows, 0, penalties);
+      if (&share == shares_.data() && setup.cluster.is_first() && penalties_.empty())
+        share.rows->read(PenaltyRows, 0, penalties_);
     });
     // A penalty counts once for each pattern.
     const double repeats = std::sqrt(static_cast<double>(patterns_in(setup.data, patterns)));
-    for (double& element : penalties) element *= repeats;
+    for (double& element : penalties_) element *= repeats;
     LeastSquares& whole = shares_[0].problem;
-    whole.add(penalties);
+    whole.add(penalties_);
     team_.run([&](int index) { shares_[index].problem.fold(); });
     for (size_t k = 1; k < shares_.size(); ++k) whole.add(shares_[k].problem);
     whole.fold();
@@ -144,26 +144,26 @@ class Marquardt : public Iterative {
     return whole;
   }
 
-  const LeastSquares& linearise_roughly(Batch patterns) {
+  LeastSquares& linearise_roughly(Batch patterns) {
     sum_over(&Share::normal, patterns, [](Share& share) { share.sum = 1; });
-    const size_t columns = vector.size() + 1;
-    Elements normal(columns * columns), part;
+    const std::span<double> normal = shares_[0].problem.clear_to_normal();
+    Elements& part = shares_[0].read;
     for (Share& share : shares_) {
       if (share.sum == 0) continue;
       part.clear();
       share.normal->read(Rows, 0, part);
       std::ranges::transform(normal, part, normal.begin(), std::plus());
     }
-    part.clear();
-    if (setup.cluster.is_first()) shares_[0].normal->read(PenaltyRows, 0, part);
+    penalties_.clear();
+    if (setup.cluster.is_first()) shares_[0].normal->read(PenaltyRows, 0, penalties_);
+    const size_t columns = vector.size() + 1;
     const auto repeats = static_cast<double>(patterns_in(setup.data, patterns));
-    for (size_t k = 0; k < part.size(); ++k) {
-      const double* row = &part[k - k % columns];
-      for (size_t j = 0; j < columns && part[k] != 0; ++j)
-        normal[k % columns * columns + j] += repeats * part[k] * row[j];
+    for (size_t k = 0; k < penalties_.size(); ++k) {
+      const double* row = &penalties_[k - k % columns];
+      for (size_t j = 0; j < columns && penalties_[k] != 0; ++j)
+        normal[k % columns * columns + j] += repeats * penalties_[k] * row[j];
     }
     setup.cluster.sum(normal);
-    shares_[0].problem.assign(std::move(normal));
     return shares_[0].problem;
   }
 
@@ -182,8 +182,9 @@ class Marquardt : public Iterative {
   }
 
   // The greatest length that each column has had: a weight whose effect fades must not be free to run away.
-  Elements scale_for(const LeastSquares& problem) const {
-    Elements scale = problem.column_lengths();
+  const Elements& scale_for(const LeastSquares& problem) {
+    Elements& scale = next_scale_;
+    problem.measure_columns(scale);
     require_finite_slopes(scale);
     for (size_t k = 0; k < scale.size(); ++k) {
       scale[k] = std::max(scale[k], scale_[k]);
@@ -204,18 +205,18 @@ class Marquardt : public Iterative {
     finished = state.error == 0;
     if (finished || !std::isfinite(state.error)) return state.error;
     const bool rough = normal_program_ && !state.polishing;
-    const LeastSquares& problem = rough ? linearise_roughly(patterns) : linearise(patterns);
-    Elements scale = scale_for(problem);
+    LeastSquares& problem = rough ? linearise_roughly(patterns) : linearise(patterns);
+    const Elements& scale = scale_for(problem);
     if (state.radius == 0) state.radius = first_radius(scale, weights, state.error);
 
     const double radius = state.radius;
 
     // A fall below this may be lost in the rounding of E, while the residuals still point the way.
     const double blur = std::pow(epsilon(), 0.6) * state.error;
-    for (Elements trial(weights.size());;) {
+    while (true) {
       const LeastSquares::Step step = problem.step(scale, state.radius, state.damping, epsilon());
-      std::ranges::transform(weights, step.move, trial.begin(), std::plus());
-      const double reached = error_at(patterns, trial), fall = state.error - reached, ratio = fall / step.fall;
+      std::ranges::transform(weights, step.move, trial_.begin(), std::plus());
+      const double reached = error_at(patterns, trial_), fall = state.error - reached, ratio = fall / step.fall;
       const bool polishes = step.damping == 0 && step.fall < std::min(blur, state.last_fall) && std::abs(fall) < blur;
       state.damping = step.damping;
       if (!polishes)
@@ -227,15 +228,15 @@ class Marquardt : public Iterative {
         finished = step.fall <= 1e-4 * epsilon() * state.error;
         state.error = reached;
         state.last_fall = step.fall;
-        weights = trial;
+        weights = trial_;
         break;
       }
-      finished = !(step.fall > epsilon() * state.error) || trial == weights;
+      finished = !(step.fall > epsilon() * state.error) || trial_ == weights;
       if (finished) break;
     }
     if (rough && std::exchange(finished, false)) state = {.error = state.error, .radius = radius, .polishing = 1};
     state_ = state;
-    scale_ = std::move(scale);
+    scale_ = scale;
     return state.error;
   }
 
@@ -244,7 +245,7 @@ class Marquardt : public Iterative {
   std::vector<Share> shares_;
   Team team_;
   State state_;
-  Elements scale_;
+  Elements scale_, next_scale_, trial_, penalties_;
   double residuals_ = 0;  // how many the last linearisation had
 };
 

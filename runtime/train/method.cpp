@@ -8,13 +8,12 @@ WeightVector::WeightVector(const ParameterLayout& layout) : layout_(layout) {
     layout.weight(k).for_each_position([&](int64_t position) { positions_.push_back(position); });
 }
 
-Elements WeightVector::get(const Reals& block, int arrays) const {
-  Elements elements(positions_.size());
+void WeightVector::get(const Reals& block, Elements& elements, int arrays) const {
+  elements.resize(positions_.size());
   for (size_t k = 0; k < positions_.size(); ++k) elements[k] = block.get(positions_[k]);
   for (int array = 1; array < arrays; ++array) {
     for (size_t k = 0; k < positions_.size(); ++k) elements[k] += block.get(array * layout_.size + positions_[k]);
   }
-  return elements;
 }
 
 void WeightVector::set(Reals& block, std::span<const double> elements) const {
@@ -41,14 +40,14 @@ Weights WeightVector::split(const Signature& signature, std::span<const double> 
 }
 
 void Iterative::advance(Batch patterns, Place& place, int64_t /*updates*/) {
-  Elements weights = vector.get(setup.parameters);
+  vector.get(setup.parameters, weights_);
   try {
-    place.error = iterate(patterns, weights);
+    place.error = iterate(patterns, weights_);
   } catch (...) {
-    vector.set(setup.parameters, weights);
+    vector.set(setup.parameters, weights_);
     throw;
   }
-  vector.set(setup.parameters, weights);
+  vector.set(setup.parameters, weights_);
   place.item = patterns.size();
   place.patterns = patterns_in(setup.data, patterns);
 }

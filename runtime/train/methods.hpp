@@ -12,7 +12,7 @@ class WeightVector {
 
   int64_t size() const { return std::ssize(positions_); }
   // A block holds arrays that are laid out like the weights, one after another. This is the sum of the first few.
-  Elements get(const Reals& block, int arrays = 1) const;
+  void get(const Reals& block, Elements& elements, int arrays = 1) const;
   void set(Reals& block, std::span<const double> elements) const;
   void transfer(Archive& archive, Reals& block, int arrays = 1) const;
 
@@ -51,6 +51,7 @@ class Iterative : public Method {
 
  private:
   const CancelFlag* cancel_;
+  Elements weights_;
 };
 
 // An Error in the course of an iteration. Its text is only the cause, to which the trainer adds the epoch.
