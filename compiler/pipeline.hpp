@@ -29,12 +29,14 @@ struct Query {
   Mode mode = Mode::Reverse;  // for Backpropagated
   bool training = false;      // dropout is on
   UpdateRule rule;
+  bool operator==(const Query&) const = default;
 };
 
 // For fixed points.
 struct Patience {
   std::optional<double> tolerance;  // by default, as the precision allows
   int64_t rounds = 1000;
+  bool operator==(const Patience&) const = default;
 };
 
 // What the code is made for.
@@ -66,14 +68,10 @@ Job norm_job(const Context& context, int64_t shares);
 void require_squares(const Context& context);
 
 struct Program {
-  explicit Program(Schedule scheduled) : schedule(std::move(scheduled)), code(schedule.module) {
-    schedule.module.entries = {};
-    schedule.module.shared = {};
-  }
-  Function entry(Phase phase) const { return code.entry(static_cast<size_t>(phase)); }
+  Function entry(Phase phase) const { return code->entry(static_cast<size_t>(phase)); }
 
-  Schedule schedule;
-  MachineCode code;
+  Schedule schedule;  // whose module need not have its routines any more
+  std::shared_ptr<const MachineCode> code;
 };
 
 }  // namespace netc

@@ -17,6 +17,7 @@ struct Target {
   std::string triple;  // empty for that of this process
 
   int lanes(Precision precision) const { return vector_bytes / bytes_of(precision); }
+  bool operator==(const Target&) const = default;
 };
 
 // `cpu` is "native", or an LLVM name such as "x86-64-v3". Throws if this machine could not run its code.

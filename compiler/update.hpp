@@ -16,6 +16,7 @@ struct UpdateRule {
 
   // How many numbers the method remembers for each weight. They start at 0.
   int moments() const { return method != Method::GradientDescent ? 2 : momentum != 0 ? 1 : 0; }
+  bool operator==(const UpdateRule&) const = default;
 };
 
 // The numbers that change from one update to the next.

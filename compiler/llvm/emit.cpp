@@ -29,7 +29,8 @@ class Emitter {
         real_->isFloatTy()
             ? llvm::ConstantDataArray::get(
                   ir_.getContext(), llvm::ArrayRef(std::vector<float>(module.tables.begin(), module.tables.end())))
-            : llvm::ConstantDataArray::get(ir_.getContext(), module.tables);
+            : llvm::ConstantDataArray::get(
+                  ir_.getContext(), llvm::ArrayRef(std::vector<double>(module.tables.begin(), module.tables.end())));
     tables_ = new llvm::GlobalVariable(into, elements->getType(), true, llvm::GlobalValue::PrivateLinkage, elements,
                                        "tables");
   }

@@ -84,8 +84,12 @@ std::string cortex_triple(const std::string& cpu) {
 }  // namespace
 
 Target find_target(const std::string& cpu) {
-  const Target target = with_vectors(named("", cpu), Precision::F32);
-  if (cpu == "native") return target;
+  const auto find = [&] { return with_vectors(named("", cpu), Precision::F32); };
+  if (cpu == "native") {
+    static const Target native = find();  // a virtual machine is slow to say what it has
+    return native;
+  }
+  const Target target = find();
   const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
   const auto description = describe(target);
   for (const auto& feature : description->getAllProcessorFeatures()) {

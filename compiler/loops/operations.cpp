@@ -12,7 +12,7 @@ Vector as_mask(Vector x) {
   const Instruction& definition = x.builder->definition(x);
   const auto operand_is = [&](size_t k, double number) {
     const Instruction& operand = x.builder->definition({x.builder, definition.operands[k]});
-    return operand.code == Code::Real && operand.number == number;
+    return operand.code == Code::Real && operand.number.value == number;
   };
   const bool compared = definition.code == Code::Select && operand_is(1, 1) && operand_is(2, 0);
   return compared ? Vector{x.builder, definition.operands[0]} : not_equal(x, 0);

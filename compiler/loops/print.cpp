@@ -19,7 +19,7 @@ constexpr std::array region_names = {"parameters", "gradient", "state", "scratch
 std::string to_string(const Module& module, const Routine& routine) {
   const auto name = [&](Register id) {
     const Instruction& definition = routine.code[id];
-    if (definition.code == Code::Real) return fmt::format("{}", definition.number);
+    if (definition.code == Code::Real) return fmt::format("{}", definition.number.value);
     return definition.code == Code::Whole ? fmt::format("{:#x}", definition.count) : fmt::format("%{}", id);
   };
   std::string text;

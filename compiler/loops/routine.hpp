@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,7 @@ struct Address {
   int64_t offset = 0;
   std::vector<std::pair<Register, int64_t>> terms;
   int64_t array = -1;  // a load sees only the stores that have the same number here
+  bool operator==(const Address&) const = default;
 };
 
 // clang-format off
@@ -77,36 +79,50 @@ enum class Code : uint8_t {
 };
 // clang-format on
 
+// A real that equals only one with the same bits: NaN is NaN, and −0 is not 0.
+struct Exact {
+  Exact(double value = 0) : value(value) {}
+  operator double() const { return value; }
+  bool operator==(const Exact& other) const {
+    return std::bit_cast<uint64_t>(value) == std::bit_cast<uint64_t>(other.value);
+  }
+  double value;
+};
+
 struct Instruction {
   Code code;
   bool uniform = false;  // of a Store: all lanes of its operand are the same
   std::vector<Register> operands;
   int64_t count = 0;
-  double number = 0;
+  Exact number;
   Address address;
   std::vector<int> lanes;
   std::vector<int64_t> script;  // the number of a shared routine and its arguments, then the next, and so on
   std::string function, comment;
+  bool operator==(const Instruction&) const = default;
 };
 
 struct Routine {
   std::string name;
   int64_t arguments = 0;
   std::vector<Instruction> code;
+  bool operator==(const Routine&) const = default;
 };
 
 // What can be called: a list of routines to run in turn. Small routines compile much faster than one large one.
 struct Entry {
   std::string name;
   std::vector<Routine> routines;
+  bool operator==(const Entry&) const = default;
 };
 
 struct Module {
   Target target;
   Precision precision = Precision::F32;
   std::vector<Entry> entries;
-  std::vector<double> tables;
+  std::vector<Exact> tables;
   std::vector<Routine> shared;
+  bool operator==(const Module&) const = default;
 };
 
 // Whether NETC_PROFILE is set. Each kernel is then a routine of its own, and perf is told its name.

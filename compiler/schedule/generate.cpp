@@ -115,7 +115,10 @@ Kernels write_next(Builder& builder, const Plan& plan, Kernels kernels, LoopId o
 
 Module generate(const Plan& plan) {
   constexpr size_t ample_routine = 1000;  // LLVM's time grows faster than a function's length
-  Module module = {plan.target, plan.precision, {{"prepare"}, {"tile"}, {"back"}, {"finish"}}, plan.tables};
+  Module module = {plan.target,
+                   plan.precision,
+                   {{"prepare"}, {"tile"}, {"back"}, {"finish"}},
+                   {plan.tables.begin(), plan.tables.end()}};
   if (!module.tables.empty()) module.tables.resize(module.tables.size() + plan.lanes());
   for (const Kernel& kernel : plan.shared) module.shared.push_back(shared_routine(plan, kernel));
   for (Kernels left = plan.kernels; !left.empty();) {

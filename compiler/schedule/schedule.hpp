@@ -20,6 +20,7 @@ struct Load {
   Load(int64_t width = 1, std::optional<int64_t> steps = {}) : width(width), steps(steps) {}
   int64_t width;                 // patterns, or sequences side by side
   std::optional<int64_t> steps;  // in a sequence, if the data are sequences
+  bool operator==(const Load&) const = default;
 };
 
 struct Tile {

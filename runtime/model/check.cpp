@@ -46,8 +46,9 @@ class Line {
   Line(Setup& setup, Batch batch)
       : setup_(setup),
         batch_(batch),
-        program_(schedule(job_for(setup.context, {.goal = Query::Goal::Tangent}),
-                          load_of(setup.data, batch.size(), patterns_checked))),
+        program_(
+            setup.compile(Query{.goal = Query::Goal::Tangent}, load_of(setup.data, batch.size(), patterns_checked), 1)
+                .program),
         tangent_(Precision::F64, setup.layout.size, "the tangent"),
         runner_(program_, {setup.parameters.at(), nullptr, tangent_.at(), &setup.data}) {}
 

@@ -137,6 +137,7 @@ class Model {
   Precision precision_ = Precision::F32;  // unless a setting says otherwise
   std::string sequence_column_;           // that it was trained with
   std::vector<Coding> codings_;           // by field
+  std::shared_ptr<ProgramStore> programs_ = std::make_shared<ProgramStore>();
 };
 
 }  // namespace netc

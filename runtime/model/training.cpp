@@ -112,6 +112,7 @@ class Model::TrainingRun {
     Setup setup(model_.network_, find_target(settings.cpu), settings.settling, std::exchange(weights, {}),
                 std::move(data.training), settings.frozen);
     setup.cluster = cluster_;
+    setup.programs = model_.programs_;
     Block block = {setup,
                    settings,
                    data.validation ? &*data.validation : nullptr,

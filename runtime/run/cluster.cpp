@@ -7,8 +7,10 @@ namespace netc {
 Cluster::Cluster(Transport transport, const CancelFlag* cancel)
     : state_(transport.size > 1 ? new State{std::move(transport), cancel} : nullptr) {}
 
-int Cluster::cores() const {
-  return state_ && state_->transport.cores > 0 ? std::min(usable_cores(), state_->transport.cores) : usable_cores();
+int Cluster::threads_for(double wanted) const {
+  if (wanted < 2) return 1;
+  if (state_ && state_->transport.cores > 0) wanted = std::min<double>(wanted, state_->transport.cores);
+  return static_cast<int>(std::min<double>(wanted, usable_cores()));
 }
 
 double Cluster::meet(Purpose purpose, double own, Failure failure) const {

@@ -31,7 +31,8 @@ class Cluster {
   bool alone() const { return !state_; }
   int size() const { return state_ ? state_->transport.size : 1; }
   bool is_first() const { return rank() == 0; }
-  int cores() const;
+  // At least one, and at most the cores that this process may use.
+  int threads_for(double wanted) const;
   // It is raised in all processes at the same meeting.
   const CancelFlag* agreed(const CancelFlag* cancel) const { return state_ ? &state_->cancelled : cancel; }
 

@@ -98,11 +98,10 @@ Query evaluation_query(const Network& network) {
 }
 
 EvaluationPass::EvaluationPass(const Setup& setup, Load batch, int threads)
-    : EvaluationPass(setup, share_out(job_for(setup.context, evaluation_query(setup.context.network)), batch, threads,
-                                      setup.cluster)) {}
+    : EvaluationPass(setup, setup.compile(evaluation_query(setup.context.network), batch, threads)) {}
 
 EvaluationPass::EvaluationPass(const Setup& setup, SharedProgram scheduled)
-    : setup_(setup), program_(std::move(scheduled.schedule)), team_(scheduled.shares) {
+    : setup_(setup), program_(std::move(scheduled.program)), team_(scheduled.shares) {
   for (int share = 0; share < scheduled.shares; ++share) runners_.emplace_back(program_, setup.shared());
 }
 

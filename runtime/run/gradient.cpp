@@ -5,19 +5,19 @@ namespace {
 
 std::pair<SharedProgram, Sparsity> plan_gradient(const Setup& setup, GradientPass::Options options) {
   const Query::Goal goal = options.mode == Mode::Reverse ? Query::Goal::Gradient : Query::Goal::Tangent;
-  Job job = job_for(setup.context, {.goal = goal, .training = options.training});
+  const Query query = {.goal = goal, .training = options.training};
   using enum GradientPass::Options::Sparse;
-  Sparsity sparsity;
-  if (options.sparse != Never && options.mode == Mode::Reverse && setup.cluster.alone())
-    sparsity = make_sparse(job, setup.layout, options.batch.width * options.batch.steps.value_or(1));
+  if (options.sparse == Never || options.mode == Mode::Forward || !setup.cluster.alone())
+    return {setup.compile(query, options.batch, options.threads), {.dense_runs = {setup.layout}}};
+  Job job = job_for(setup.context, query);
+  Sparsity sparsity = make_sparse(job, setup.layout, options.batch.width * options.batch.steps.value_or(1));
   if (sparsity.pieces.empty() || options.sparse == Gathered) sparsity.dense_runs = {setup.layout};
   // The update of a whole table can then outweigh the gradient.
   constexpr double cycles_per_vector = 8;
   const int64_t vectors =
       options.sparse == Gathered && !sparsity.pieces.empty() ? setup.layout.weights_size / setup.layout.lanes : 0;
-  return {
-      share_out(job, options.batch, options.threads, setup.cluster, cycles_per_vector * static_cast<double>(vectors)),
-      std::move(sparsity)};
+  return {setup.compile(job, options.batch, options.threads, cycles_per_vector * static_cast<double>(vectors)),
+          std::move(sparsity)};
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ GradientPass::GradientPass(const Setup& setup, Mode mode, std::pair<SharedProgra
     : setup_(setup),
       mode_(mode),
       sparsity_(std::move(scheduled.second)),
-      program_(std::move(scheduled.first.schedule)),
+      program_(std::move(scheduled.first.program)),
       block_(setup.data.precision, scheduled.first.shares * setup.layout.size, "the gradient"),
       team_(scheduled.first.shares) {
   for (int share = 0; share < team_.shares(); ++share) {

@@ -16,11 +16,12 @@ void add_rows(Layout weight, const Real* block, double* total) {
 
 }  // namespace
 
-Pass::Pass(const Setup& setup, const Job& job, Load load, int threads) : Pass(setup, share_out(job, load, threads)) {}
+Pass::Pass(const Setup& setup, const Job& job, Load load, int threads)
+    : Pass(setup, setup.compile(job, load, threads)) {}
 
 Pass::Pass(const Setup& setup, SharedProgram scheduled)
     : setup_(setup),
-      program_(std::move(scheduled.schedule)),
+      program_(std::move(scheduled.program)),
       has_totals_(std::ranges::count(program_.schedule.results, Region::Gradient, &Layout::region) > 0),
       team_(scheduled.shares) {
   const Precision precision = setup_.data.precision;

@@ -29,6 +29,21 @@ Weights Setup::unpack(const Reals& block) const {
   return weights;
 }
 
+ProgramStore::Request Setup::request(const Query& query, Load batch, int threads) const {
+  return {query,          batch,       threads,         cluster.size(), context.target, context.precision,
+          layout.trained, context.row, context.patience};
+}
+
+SharedProgram Setup::compile(const Query& query, Load batch, int threads) const {
+  return programs->answer(request(query, batch, threads),
+                          [&] { return compile(job_for(context, query), batch, threads); });
+}
+
+SharedProgram Setup::compile(const Job& job, Load batch, int threads, double cycles_after) const {
+  auto [shares, schedule] = share_out(job, batch, threads, cluster, cycles_after);
+  return {shares, programs->compile(std::move(schedule))};
+}
+
 int64_t patterns_in(const Dataset& data, Batch batch) {
   if (data.sequences.empty()) return batch.size();
   int64_t steps = 0;
@@ -55,7 +70,7 @@ Load load_of(const Dataset& data, int64_t items, int64_t window) {
   return {std::max<int64_t>(std::ceil(fullness * static_cast<double>(items)), 1), longest};
 }
 
-SharedProgram share_out(const Job& job, Load batch, int threads, const Cluster& cluster, double cycles_after) {
+SharedSchedule share_out(const Job& job, Load batch, int threads, const Cluster& cluster, double cycles_after) {
   batch = cluster.share(batch);
   Scheduler scheduler(job);
   if (threads == 0) {
@@ -65,10 +80,9 @@ SharedProgram share_out(const Job& job, Load batch, int threads, const Cluster& 
     double overhead = meeting;
     for (const auto& [root, place] : job.results)
       overhead += crossing_per_vector * static_cast<double>(place.size) / lanes;
-    const int64_t most = std::min<int64_t>(
-        cluster.cores(), batch.width / (scheduler.tile(batch).lanes == LanesAre::Patterns ? lanes : 1));
-    threads = std::max<int>(
-        std::min((scheduler.cycles(batch) + cycles_after) / (2 * overhead), static_cast<double>(most)), 1);
+    const int64_t widest = batch.width / (scheduler.tile(batch).lanes == LanesAre::Patterns ? lanes : 1);
+    threads = cluster.threads_for(
+        std::min((scheduler.cycles(batch) + cycles_after) / (2 * overhead), static_cast<double>(widest)));
   }
   const int64_t each = divide_up(batch.width, std::min<int64_t>(threads, ParameterLayout::most_shares));
   return {static_cast<int>(divide_up(batch.width, each)), std::move(scheduler).schedule({each, batch.steps})};

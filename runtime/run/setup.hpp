@@ -3,6 +3,7 @@
 
 #include "runtime/data/dataset.hpp"
 #include "runtime/run/cluster.hpp"
+#include "runtime/run/programs.hpp"
 
 namespace netc {
 
@@ -20,11 +21,17 @@ class Setup {
   Batch all_patterns(uint64_t seed) const { return {data.training, {seed, Random::Use::Evaluation}}; }
   Shared shared() const { return {.parameters = parameters.at(), .data = &data}; }
 
+  ProgramStore::Request request(const Query& query, Load batch, int threads) const;
+  // For batches of at most this load; see share_out().
+  SharedProgram compile(const Query& query, Load batch, int threads) const;
+  SharedProgram compile(const Job& job, Load batch, int threads, double cycles_after = 0) const;
+
   Dataset data;
   ParameterLayout layout;
   Reals parameters;
   Context context;
   Cluster cluster;
+  std::shared_ptr<ProgramStore> programs = std::make_shared<ProgramStore>();
 };
 
 // The patterns that count in the batch's error: its rows, or the steps of its sequences.
@@ -33,14 +40,13 @@ int64_t patterns_in(const Dataset& data, Batch batch);
 // What a batch of so many of the data's rows or sequences asks of the code, with windows of at most so many steps.
 Load load_of(const Dataset& data, int64_t items, int64_t window = Window().last);
 
-// A program for a process's part of a batch, which `shares` threads split between them.
-struct SharedProgram {
+struct SharedSchedule {
   int shares;
   Schedule schedule;
 };
 
 // With `threads` 0, takes as many as pay for their meeting after each batch.
 // `cycles_after` is work that the same threads will then share.
-SharedProgram share_out(const Job& job, Load batch, int threads, const Cluster& cluster = {}, double cycles_after = 0);
+SharedSchedule share_out(const Job& job, Load batch, int threads, const Cluster& cluster = {}, double cycles_after = 0);
 
 }  // namespace netc

@@ -79,8 +79,8 @@ class OnLine : public Descent {
  public:
   OnLine(Setup& setup, const Settings& settings)
       : Descent(setup, settings),
-        program_(schedule(
-            job_for(setup.context, {.goal = Query::Goal::Step, .training = true, .rule = settings.rule()}), 1)),
+        program_(
+            setup.compile(Query{.goal = Query::Goal::Step, .training = true, .rule = settings.rule()}, 1, 1).program),
         runner_(program_, {setup.parameters.at(), nullptr, moments.at(), &setup.data}) {}
 
   void advance(Batch patterns, Place& place, int64_t updates) override {
@@ -117,7 +117,7 @@ Sparse sparseness(const Network& network, const Settings& settings) {
 struct RunProgram {
   RunProgram(const Job& job, const Setup& setup, const ParameterLayout& run, GradientPass& gradient,
              const Reals& moments)
-      : program(schedule(job, 1)) {
+      : program(setup.compile(job, 1, 1).program) {
     const int shares = gradient.team().shares();
     for (int share = 0; share < shares; ++share) {
       const int64_t start = share * run.share_length(shares);

@@ -38,7 +38,7 @@ std::string unsound_value(const Setup& setup, Batch batch, bool training) {
   // In a sequence, what goes wrong at one step spoils earlier values of the next; so the earliest row counts.
   std::optional<std::pair<uint32_t, size_t>> first;
   std::string cause = "the error is not finite";
-  const Program program(schedule(job_for(setup.context, query), load_of(setup.data, 1)));
+  const Program program = setup.compile(query, load_of(setup.data, 1), 1).program;
   Runner runner(program, setup.shared());
   Elements elements;
   const auto inspect = [&](int64_t place, uint32_t row) {

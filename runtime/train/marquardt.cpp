@@ -19,24 +19,20 @@ SharedProgram rows_program(const Setup& setup, const Settings& settings, int64_t
   constexpr double work_for_a_thread = 2e5;
   const Load load = load_of(setup.data, items);
   const double work = work_of(setup.cluster.share(load), static_cast<double>(unknowns));
-  const int threads = settings.threads > 0
-                          ? settings.threads
-                          : static_cast<int>(std::clamp<double>(work / work_for_a_thread, 1, setup.cluster.cores()));
+  const int threads = settings.threads > 0 ? settings.threads : setup.cluster.threads_for(work / work_for_a_thread);
   require_memory(LeastSquares::bytes(unknowns, threads),
                  fmt::format("the matrix of `lm` for {} weights (try `lbfgs`)", unknowns));
-  return share_out(job_for(setup.context, {.goal = Query::Goal::Rows, .training = true}), load, threads, setup.cluster);
-}
-
-Job error_job(const Setup& setup) {
-  return job_for(setup.context, {.values = setup.context.network.term_nodes(), .training = true});
+  return setup.compile(Query{.goal = Query::Goal::Rows, .training = true}, load, threads);
 }
 
 class Marquardt : public Iterative {
  public:
   Marquardt(Setup& setup, const CancelFlag* cancel, SharedProgram rows, Load load)
       : Iterative(setup, cancel),
-        rows_program_(std::move(rows.schedule)),
-        error_program_(share_out(error_job(setup), load, rows.shares, setup.cluster).schedule),
+        rows_program_(std::move(rows.program)),
+        error_program_(
+            setup.compile(Query{.values = setup.context.network.term_nodes(), .training = true}, load, rows.shares)
+                .program),
         team_(rows.shares),
         scale_(vector.size()),
         next_scale_(vector.size()),
@@ -45,9 +41,7 @@ class Marquardt : public Iterative {
     constexpr double few_unknowns = 24, little_work = 2e7;
     const auto unknowns = static_cast<double>(vector.size());
     if (unknowns > few_unknowns && work_of(load, unknowns) > little_work && setup.data.precision == Precision::F64) {
-      normal_program_.emplace(share_out(job_for(setup.context, {.goal = Query::Goal::Normal, .training = true}), load,
-                                        rows.shares, setup.cluster)
-                                  .schedule);
+      normal_program_ = setup.compile(Query{.goal = Query::Goal::Normal, .training = true}, load, rows.shares).program;
     }
     for (int share = 0; share < rows.shares; ++share) {
       shares_.push_back({Runner(rows_program_, setup.shared()),

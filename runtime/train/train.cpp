@@ -79,9 +79,11 @@ class Trainer {
   void compile() {
     std::future<void> beside;
     if (is_last() || validates() || settings_.until) {
-      beside = std::async(settings_.threads == 1 ? std::launch::deferred : std::launch::async, [&] {
-        evaluation_.emplace(setup_, load_of(setup_.data, std::max(all_.size(), held_out_.size())), settings_.threads);
-      });
+      const Load load = load_of(setup_.data, std::max(all_.size(), held_out_.size()));
+      const bool known =
+          setup_.programs->knows(setup_.request(evaluation_query(setup_.context.network), load, settings_.threads));
+      beside = std::async(settings_.threads == 1 || known ? std::launch::deferred : std::launch::async,
+                          [this, load] { evaluation_.emplace(setup_, load, settings_.threads); });
     }
     sound_weights_.copy_from(setup_.parameters);
     epochs_.emplace(setup_, settings_, items_, earlier_, block_.cancel);

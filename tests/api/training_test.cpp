@@ -44,4 +44,47 @@ TEST_CASE("no method allocates once it is under way" * doctest::skip(sanitized))
   CHECK(allocations_in_training(hidden_markov, {{"symbol", symbols}}, {.method = "baum_welch"}) == 0);
 }
 
+TEST_CASE("training again gives the bits that a fresh model does, whatever came between") {
+  const Sample few(9), more(70);
+  const std::vector<Settings> runs = {{.method = "lm"},
+                                      {.method = "lm", .freeze = "h.b"},
+                                      {.method = "lm", .freeze = "y.b"},
+                                      {.method = "lm", .precision = "f32"},
+                                      {.method = "gd", .batch = 1},
+                                      {.method = "gd", .batch = 1, .momentum = 0.5},
+                                      {.method = "gd", .batch = 1, .momentum = 0.25},
+                                      {.batch = 8},
+                                      {.batch = 8, .decay = 0.1},
+                                      {.batch = 8, .mode = "forward"},
+                                      {.batch = 8, .cpu = "x86-64"}};
+  const Result start = Model::compile(plain).weights();
+  const auto trained = [&](Model& model, const Sample& sample, Settings settings) {
+    model.set_weights({{"h.w", start["h.w"]}, {"h.b", start["h.b"]}, {"y.w", start["y.w"]}, {"y.b", start["y.b"]}});
+    settings.epochs = 3;
+    model.train(sample.data(), settings);
+    return copy_of(model.weights()["h.w"]);
+  };
+  Model used = Model::compile(plain);
+  for (const Sample* sample : {&few, &more}) {
+    for (const Settings& settings : runs) {
+      Model fresh = Model::compile(plain);
+      const Numbers expected = trained(fresh, *sample, settings);
+      CHECK(trained(used, *sample, settings) == expected);
+      CHECK(trained(used, *sample, settings) == expected);
+    }
+  }
+}
+
+TEST_CASE("training again compiles nothing" * doctest::skip(sanitized)) {
+  Model model = Model::compile(line);
+  const auto allocations_for = [&](const Numbers& x) {
+    const int64_t before = allocations();
+    model.train({{"x", x}, {"y", x}}, {.method = "lm", .threads = 1});
+    return allocations() - before;
+  };
+  const int64_t first = allocations_for(noise(200, 1));
+  CHECK(allocations_for(noise(200, 2)) < first / 20);
+  CHECK(allocations_for(noise(201, 3)) < first / 3);  // it plans again, and comes to the same code
+}
+
 }  // namespace netc::test

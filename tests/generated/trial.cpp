@@ -123,7 +123,7 @@ Schedule Trial::scheduled(const Setup& setup, const Query& query, const Build& b
 
 Results Trial::run(const Query& query, const Build& build, const Weights& direction) const {
   const std::unique_ptr<Setup> setup = set_up(build);
-  const Program program(scheduled(*setup, query, build));
+  const Program program = setup->programs->compile(scheduled(*setup, query, build));
   Reals gradient(build.precision, setup->layout.size, "the gradient"),
       tangent(build.precision, setup->layout.size, "the tangent");
   for (size_t k = 0; k < direction.size(); ++k) tangent.set(setup->layout.weight(k), direction[k]);
@@ -155,8 +155,8 @@ Results Trial::run(const Query& query, const Build& build, const Weights& direct
 
 std::vector<Weights> Trial::step(const UpdateRule& rule, const Build& build) const {
   const std::unique_ptr<Setup> setup = set_up(build);
-  const Program program(
-      schedule(job_for(setup->context, {.goal = Query::Goal::Step, .training = true, .rule = rule}), 1));
+  const Program program =
+      setup->compile(Query{.goal = Query::Goal::Step, .training = true, .rule = rule}, 1, 1).program;
   const Reals moments(build.precision, rule.moments() * setup->layout.size, "the moments");
   Runner runner(program, {setup->parameters.at(), nullptr, moments.at(), &setup->data});
   for (const Knob knob : {Knob::Scale, Knob::Rate, Knob::Sharpness}) runner.set(knob, 1);

@@ -1,4 +1,4 @@
-add_executable(bench_predictor EXCLUDE_FROM_ALL main.cpp eigen.cpp fann.cpp onnx.cpp)
+add_executable(bench_predictor EXCLUDE_FROM_ALL main.cpp batches.cpp eigen.cpp fann.cpp onnx.cpp)
 target_include_directories(bench_predictor PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(bench_predictor PRIVATE -O3 -march=native -DNDEBUG -w)  # GCC 12 warns of its own AVX-512 headers
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)

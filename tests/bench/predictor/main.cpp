@@ -1,13 +1,14 @@
 // Usage: bench_predictor FOLDER
 // Checks that netc and its peers agree on the models in FOLDER, and prints what one call of each takes.
+// Then it times batch calls.
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <random>
 
 #include <fmt/format.h>
 
 #include "tests/bench/predictor/peers.hpp"
+#include "tests/bench/predictor/timing.hpp"
 
 namespace netc::bench {
 namespace {
@@ -39,22 +40,17 @@ void require_agreement(const std::vector<Peer>& peers, std::span<const Pattern> 
   }
 }
 
-// The best of many short runs, taken in turn, so that a busy machine slows none more than the others.
 std::vector<double> nanoseconds(const std::vector<Peer>& peers, std::span<const Pattern> patterns) {
-  constexpr int rounds = 100, passes = 4;
-  std::vector<double> best(peers.size(), INFINITY);
-  for (int round = 0; round < rounds; ++round) {
-    for (size_t k = 0; k < peers.size(); ++k) {
-      if (!peers[k]) continue;
-      const auto start = std::chrono::steady_clock::now();
-      for (int pass = 0; pass < passes; ++pass) {
-        for (const Pattern& pattern : patterns) peers[k](pattern.data());
-      }
-      const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - start;
-      best[k] = std::min(best[k], taken.count() / static_cast<double>(passes * patterns.size()));
-    }
+  std::vector<std::function<void()>> passes(peers.size());
+  for (size_t k = 0; k < peers.size(); ++k) {
+    if (peers[k])
+      passes[k] = [&peer = peers[k], patterns] {
+        for (const Pattern& pattern : patterns) peer(pattern.data());
+      };
   }
-  return best;
+  std::vector<double> times = best_seconds(passes);
+  for (double& time : times) time *= 1e9 / static_cast<double>(patterns.size());
+  return times;
 }
 
 void print_row(const std::string& folder, const std::string& kind, int units) {
@@ -83,6 +79,7 @@ int main(int count, char** arguments) try {
   for (const char* kind : {"dense", "gru", "lstm"}) {
     for (const int units : {8, 16, 32, 64}) netc::bench::print_row(arguments[1], kind, units);
   }
+  netc::bench::print_batch_calls();
 } catch (const std::exception& problem) {
   std::fprintf(stderr, "%s\n", problem.what());
   return 1;

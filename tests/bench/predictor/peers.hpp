@@ -22,4 +22,6 @@ Peer with_lazy_eigen(const Case& model);
 Peer with_fann(const Case& model);
 Peer with_onnx_runtime(const Case& model);
 
+void print_batch_calls();
+
 }  // namespace netc::bench
