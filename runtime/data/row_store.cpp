@@ -48,6 +48,7 @@ void RowStore::grow(int64_t rows) {
 std::optional<int64_t> RowStore::put(Patch patch, const double* values, int64_t stride) {
   return with_real(held_, [&]<class Real>(Real) -> std::optional<int64_t> {
     Real* out = cells_.as<Real>() + patch.row * width_ + patch.slot;
+    if (patch.slots == width_ && stride == width_ && copy_plain(values, patch.rows * width_, out)) return std::nullopt;
     for (int64_t row = 0; row < patch.rows; ++row) {
       if (copy_plain(values + row * stride, patch.slots, out + row * width_)) continue;
       for (int64_t i = 0; i < patch.slots; ++i) {
@@ -91,7 +92,7 @@ void RowStore::append(const RowStore& more) {
 bool RowStore::has_a_value(size_t field) const {
   const auto slots = std::ranges::equal_range(field_of_slot_, field);
   return with_real(held_, [&]<class Real>(Real) {
-    for (int64_t row = 0; row < rows_; ++row) {
+    for (int64_t row = 0; row < rows_ && !slots.empty(); ++row) {
       const Real* cells = cells_.as<Real>() + row * width_ + (slots.begin() - field_of_slot_.begin());
       if (std::any_of(cells, cells + slots.size(), [](Real cell) { return !std::isnan(cell); })) return true;
     }

@@ -125,6 +125,7 @@ class Model {
   void adopt(SavedModel saved, const std::string& path, const std::vector<bool>& taken = {});
   SavedModel to_saved(Weights weights, std::span<const Coding> codings, Precision precision,
                       const std::string& sequence_column) const;
+  const std::set<Site>& sites_read_by(const Query& query) const;
   NodeId find_value(const std::string& name) const;
   Dataset read_data(const Settings& settings, const Query& query, Purpose purpose, const DataCallback& on_data) const;
   Setup set_up(const Settings& settings, Dataset data) const;
@@ -137,6 +138,7 @@ class Model {
   Precision precision_ = Precision::F32;  // unless a setting says otherwise
   std::string sequence_column_;           // that it was trained with
   std::vector<Coding> codings_;           // by field
+  mutable std::vector<std::pair<Query, std::set<Site>>> sites_read_;
   std::shared_ptr<ProgramStore> programs_ = std::make_shared<ProgramStore>();
 };
 

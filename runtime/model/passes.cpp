@@ -19,6 +19,14 @@ Dataset no_data(const DataRequest& request, uint32_t steps) {
 
 }  // namespace
 
+// A host asks for the same in every call, and the walk through a large network would take longer than the call.
+const std::set<Site>& Model::sites_read_by(const Query& query) const {
+  for (const auto& [earlier, sites] : sites_read_) {
+    if (earlier == query) return sites;
+  }
+  return sites_read_.emplace_back(query, sites_read(network_, query)).second;
+}
+
 DataRequest Model::request_for(const Settings& settings, const Query& query, Purpose purpose,
                                std::vector<Coding> known) const {
   const std::vector<Field>& fields = signature().fields;
@@ -31,7 +39,7 @@ DataRequest Model::request_for(const Settings& settings, const Query& query, Pur
   request.recurrent = network_.recurrent;
   request.sequence_column = settings.sequence;
   request.extra_steps = settings.extra_steps;
-  const std::set<Site> read = sites_read(network_, query);
+  const std::set<Site>& read = sites_read_by(query);
   for (uint32_t k = 0; k < fields.size(); ++k) {
     const Field& field = fields[k];
     Coding& coding = request.known[k];
