@@ -2,7 +2,6 @@
 // share no cache. The shares of the work stay the same either way, and so do the results.
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 
 namespace netc {
@@ -16,25 +15,24 @@ class Pace {
 
   void count_round(Time taken) {
     spent_ += taken;
-    ++rounds_;
     // An update is two rounds of different length.
-    if (rounds_ % 2 != 0 || (trying_ ? spent_ < trial : spent_ < stay_ || rounds_ < least_rounds)) return;
-    const Time each = spent_ / rounds_;
-    const bool better = trying_ && each < usual_ - usual_ / 32;
-    if (trying_) stay_ = better ? shortest_stay : std::min<Time>(4 * stay_, longest_stay);
-    alone_ = alone_ == better;
-    trying_ = !trying_;
-    usual_ = each;
-    spent_ = {};
-    rounds_ = 0;
+    if (++rounds_ % 2 == 0 && spent_ >= length() && (stage_ != Stage::Stay || rounds_ >= least_rounds)) end_stage();
   }
 
  private:
-  // A stay is long enough to include the waits for a thread that has lost its core.
-  static constexpr std::chrono::milliseconds trial{2}, shortest_stay{40}, longest_stay{2560};
+  // On a busy machine, a glance at the other way shows either none of the waits for a core or one in full. So it is
+  // taken twice, and all that it can earn is a trial as long as a stay.
+  enum class Stage { Stay, Glance, SecondGlance, Trial };
+
+  static constexpr std::chrono::milliseconds glance{1}, shortest_stay{40}, longest_stay{2560};
   static constexpr int64_t least_rounds = 64;
 
-  bool alone_ = false, trying_ = false;
+  Time length() const { return stage_ == Stage::Stay ? stay_ : stage_ == Stage::Trial ? shortest_stay : glance; }
+
+  void end_stage();
+
+  bool alone_ = false;
+  Stage stage_ = Stage::Stay;
   Time stay_ = shortest_stay, spent_ = {}, usual_ = {};
   int64_t rounds_ = 0;
 };

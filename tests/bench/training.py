@@ -15,7 +15,8 @@ import numpy as np
 from suites import CASES, SUITES
 
 HELD_TO_AVX2 = {
-    "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
+    # XLA's own library of products takes no notice of the first flag, and oneDNN, which then does them, does.
+    "XLA_FLAGS": "--xla_cpu_max_isa=AVX2 --xla_cpu_experimental_ynn_fusion_type=",
     "ATEN_CPU_CAPABILITY": "avx2",
     "ONEDNN_MAX_CPU_ISA": "AVX2",
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
