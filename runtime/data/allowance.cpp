@@ -73,7 +73,7 @@ int usable_cores(const Path& root) {
     if (const double quota = kernel_figure(group / "cpu.cfs_quota_us", {}, -1); quota > 0)
       cores = std::min(cores, quota / kernel_figure(group / "cpu.cfs_period_us", {}, quota));
   }
-  return std::max(static_cast<int>(cores), 1);
+  return std::max(static_cast<int>(std::lround(cores)), 1);
 }
 
 }  // namespace netc

@@ -8,7 +8,7 @@ namespace netc {
 // In bytes, within the limits of the machine, the control groups and the process. `root` holds `proc` and `sys`.
 double available_memory(const std::filesystem::path& root = "/");
 
-// Whole cores, by the process's affinity and its control groups' quotas.
+// By the process's affinity and its control groups' quotas. Half a core is worth a thread.
 int usable_cores(const std::filesystem::path& root = "/");
 
 }  // namespace netc

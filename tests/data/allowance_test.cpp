@@ -17,7 +17,7 @@ struct KernelFiles : Scratch {
 
 TEST_CASE("a limit holds from any group above the process's own") {
   const KernelFiles files = {{"proc/self/cgroup", "0::/jobs/mine\n"},
-                             {"sys/fs/cgroup/jobs/cpu.max", "150000 100000\n"},
+                             {"sys/fs/cgroup/jobs/cpu.max", "120000 100000\n"},
                              {"sys/fs/cgroup/jobs/memory.max", "5000\n"},
                              {"sys/fs/cgroup/jobs/memory.stat", "anon 1000\nfile 3000\n"},
                              {"sys/fs/cgroup/jobs/mine/cpu.max", "max 100000\n"},
