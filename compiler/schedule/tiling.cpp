@@ -209,8 +209,9 @@ class TileSearch {
       }
     };
     consider(plain);
-    for (const size_t outer : parallel_) {
-      for (const size_t inner : parallel_) {
+    // Of equal blocks, that with its results closest together comes first.
+    for (const size_t outer : std::views::reverse(parallel_)) {
+      for (const size_t inner : std::views::reverse(parallel_)) {
         Tiling tiling = plain;
         for (int64_t rows = 2; rows <= std::min(rounds_[outer], widest_unroll); ++rows) {
           for (int64_t columns = 1; columns <= (inner == outer ? 1 : std::min(rounds_[inner], rows)); ++columns) {
