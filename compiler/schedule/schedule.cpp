@@ -90,7 +90,7 @@ Tile Scheduler::tile(Load load) {
   if (full && plan(patterns).repetitive) return patterns;
   const auto fitting = static_cast<int64_t>(static_cast<double>(patterns.patterns) / overflow(patterns));
   const Tile units =
-      even_tile(LanesAre::Units, load, load.steps ? most_sequences : std::clamp<int64_t>(fitting, 2, most), most, 1);
+      even_tile(LanesAre::Units, load, load.steps ? most_sequences : std::clamp<int64_t>(fitting, 1, most), most, 1);
   constexpr double flattered = 1.05;  // the estimate leaves out that units read the data's rows where they lie
   return flattered * cycles(units, load) < cycles(patterns, load) ? units : patterns;
 }

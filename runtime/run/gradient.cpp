@@ -112,9 +112,7 @@ void GradientPass::clear_sparse() {
 }
 
 void GradientPass::add_to_totals(int share) {
-  std::vector<double>& totals = shares_[share].totals;
-  totals.resize(setup_.layout.weights_offset + setup_.layout.weights_size);
-  for (size_t k = 0; k < totals.size(); ++k) totals[k] += block_.get(share * setup_.layout.size + k);
+  block_.add_to(shares_[share].totals, share * setup_.layout.size, setup_.layout.size);
 }
 
 void GradientPass::run_backwards(int share, Batch batch) {

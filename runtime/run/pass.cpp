@@ -34,7 +34,8 @@ Pass::Pass(const Setup& setup, SharedProgram scheduled)
     Reals gradient(precision, has_totals_ ? size : 0, "the gradient");
     shares_.push_back(
         {Runner(program_, {setup_.parameters.at(), gradient.at(), direction_.at()}), std::move(gradient)});
-    if (has_totals_) shares_.back().runner.drain_into([this, k] { add_to_totals(shares_[k]); });
+    if (has_totals_)
+      shares_.back().runner.drain_into([this, k, size] { shares_[k].gradient.add_to(shares_[k].totals, 0, size); });
   }
 }
 
@@ -73,11 +74,6 @@ void Pass::run_share(Share& share, Batch batch, Answers& answers) const {
   share.runner.run(batch, [&] {
     for (size_t k = 0; k < sizes_.size(); ++k) share.runner.read_by_row(k, answers.by_row[k].data());
   });
-}
-
-void Pass::add_to_totals(Share& share) const {
-  share.totals.resize(setup_.layout.weights_offset + setup_.layout.weights_size);
-  for (size_t k = 0; k < share.totals.size(); ++k) share.totals[k] += share.gradient.get(k);
 }
 
 }  // namespace netc

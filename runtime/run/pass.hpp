@@ -31,7 +31,6 @@ class Pass {
 
   Pass(const Setup& setup, SharedProgram scheduled);
   void run_share(Share& share, Batch batch, Answers& answers) const;
-  void add_to_totals(Share& share) const;
 
   const Setup& setup_;
   Program program_;

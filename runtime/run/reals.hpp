@@ -43,6 +43,11 @@ class Reals {
     auto element = elements.begin();
     layout.for_each_position([&](int64_t position) { set(position, *element++); });
   }
+  // Adds so many elements to totals in f64, which are 0 if there are none yet.
+  void add_to(Elements& totals, int64_t first, int64_t count) const {
+    totals.resize(count);
+    for (int64_t k = 0; k < count; ++k) totals[k] += get(first + k);
+  }
   // Adds so many elements to the first ones, and leaves zeros behind.
   void move_onto_start(int64_t first, int64_t count) {
     const auto add = [&](auto* elements) {

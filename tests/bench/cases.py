@@ -135,5 +135,14 @@ def settling(name, units, count, batch):
     return Case(name, "settling", source, {"x": (8,), "y": (1,)}, count, batch, rate=1e-6)
 
 
+def pendulum(name, steps, count):
+    source = """input push\nweight k[3] = 0.5
+        layer pull(angle, speed, push) = k[2] * push - k[0] * sin(angle) - k[1] * speed
+        midway = prev(speed) + pull(prev(y), prev(speed), push) / 40
+        speed = prev(speed) + pull(prev(y) + prev(speed) / 40, midway, push) / 20
+        output y = prev(y) + midway / 20"""
+    return Case(name, "pendulum", source, {"push": (steps,), "y": (steps,)}, count, count, steps=steps)
+
+
 def second_order(name, method, widths, count):
     return dense(name, widths, count, count, method=method, peers=({"lm": "scipy", "lbfgs": "torch"}[method],))

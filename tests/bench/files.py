@@ -34,7 +34,7 @@ def peer(case, folder, command):
     return csv.write_csv(pyarrow.table({"y": y}), folder / "out.csv")
 
 
-def compare(netc, case, rows, folder):
+def compare(netc, case, rows, folder, start):
     columns = np.random.default_rng(0).uniform(-1, 1, (case.sizes["widths"][0] + 1, rows)).round(6)
     csv.write_csv(
         pyarrow.table({f"x{k}": x for k, x in enumerate(columns[1:])} | {"y": columns[0]}), folder / "data.csv"
@@ -49,16 +49,15 @@ def compare(netc, case, rows, folder):
     for command in ("predict", "eval"):
         ours = best_time(lambda command=command: run(command, "model.safetensors", "data.csv"))
         theirs = best_time(lambda command=command: peer(case, folder, command))
-        print(f"| `{command}`, {rows:,} rows | {ours:.3f} | {theirs:.3f} |", flush=True)
+        print(f"| `{command}`, {rows:,} rows | {ours:.3f} | {start + theirs:.3f} | {theirs:.3f} |", flush=True)
 
 
 def main():
-    print("| Job | netc, s | Peer, s |\n|---|--:|--:|")
+    start = best_time(lambda: subprocess.run([sys.executable, "-c", "import torch, pyarrow.csv"], check=True))
+    print("| Job | netc, s | Peer, s | Peer once it has started, s |\n|---|--:|--:|--:|")
     for rows in (1000, 2_000_000):
         with tempfile.TemporaryDirectory() as folder:
-            compare(Path(sys.argv[1]).resolve(), CASES["tabular"], rows, Path(folder))
-    start = best_time(lambda: subprocess.run([sys.executable, "-c", "import torch, pyarrow.csv"], check=True))
-    print(f"\nnetc's times are of the whole process. The peer's leave out the {start:.2f} s that it takes to start.")
+            compare(Path(sys.argv[1]).resolve(), CASES["tabular"], rows, Path(folder), start)
 
 
 if __name__ == "__main__":

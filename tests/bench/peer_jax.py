@@ -80,6 +80,20 @@ class Errors:
         seen = nn.one_hot(self.batch["symbol"].T, emit.shape[1], dtype=emit.dtype) @ emit.T
         return -jnp.sum(jnp.log(lax.scan(step, nn.softmax(self.w["start"]) + 0 * seen[0], seen)[1]))
 
+    def pendulum(self):
+        k, pushes = self.w["k"], self.batch["push"].T
+
+        def pull(angle, speed, push):
+            return k[2] * push - k[0] * jnp.sin(angle) - k[1] * speed
+
+        def step(state, push):
+            angle, speed = state
+            midway = speed + pull(angle, speed, push) / 40
+            state = angle + midway / 20, speed + pull(angle + speed / 40, midway, push) / 20
+            return state, state[0]
+
+        return self.miss(lax.scan(step, (0 * pushes[0],) * 2, pushes)[1].T)
+
     def graph(self):
         inputs, edges = self.batch["x"].T, jnp.array(self.sizes["edges"])
 

@@ -1,4 +1,4 @@
-"""Times calls from Python, with NumPy's arrays in and out, beside NumPy, jitted JAX and PyTorch."""
+"""Times calls from Python, with NumPy's arrays in and out, beside NumPy, jitted JAX, PyTorch and SciPy."""
 
 import timeit
 
@@ -6,6 +6,7 @@ import jax
 import netc
 import numpy as np
 import torch
+from scipy.optimize import least_squares
 
 SOURCE = "input x[{0}]; g = tanh(dense(x, {1})); h = tanh(dense(g, {1})); output y = dense(h, {2})"
 SIZES = [
@@ -97,5 +98,32 @@ def time_batches():
             print(f"| `{name}` | {layers} | {rows:,} | {figures} | {min(times[1:]) / times[0]:.2f} |", flush=True)
 
 
+def time_fit(rows):
+    x = np.linspace(0, 4, rows)
+    y = 2 * np.exp(-1.5 * x) + 0.3 + 0.01 * random.standard_normal(rows)
+    model = netc.compile("input x; weight p[3]; output y = p[0] * exp(-p[1] * x) + p[2]")
+    start = np.array([1.0, 1, 0])
+
+    def with_netc():
+        model.weights = {"p": start}
+        model.train({"x": x, "y": y}, method="lm")
+        return model.weights["p"]
+
+    def slopes(p):
+        decay = np.exp(-p[1] * x)
+        return np.column_stack([decay, -p[0] * x * decay, np.ones(rows)])
+
+    def with_scipy():
+        return least_squares(lambda p: p[0] * np.exp(-p[1] * x) + p[2] - y, start, slopes, method="lm").x
+
+    first = timeit.timeit(with_netc, number=1)
+    np.testing.assert_allclose(with_netc(), with_scipy(), rtol=1e-4)
+    ours, theirs = best_seconds([with_netc, with_scipy])
+    print(f"| {rows:,} | {first * 1e3:.0f} | {ours * 1e3:.3f} | {theirs * 1e3:.3f} | {theirs / ours:.2f} |")
+
+
 time_predictor()
 time_batches()
+print("\n| Points | netc's first fit, ms | A later one | SciPy | SciPy / netc |\n|--:|--:|--:|--:|--:|")
+for count in (20, 200, 100_000):
+    time_fit(count)
