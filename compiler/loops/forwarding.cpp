@@ -1,6 +1,7 @@
 #include "compiler/loops/forwarding.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace netc {
 namespace {
@@ -15,8 +16,7 @@ std::vector<Source> find_sources(std::span<const Instruction> code, const Addres
   constexpr size_t recent = 300;
   std::vector<Source> sources(count);
   int missing = count, depth = 0;
-  for (size_t at = code.size(); at-- > 0 && at + recent >= code.size();) {
-    const Instruction& earlier = code[at];
+  for (const Instruction& earlier : std::views::reverse(code.last(std::min(recent, code.size())))) {
     depth += (earlier.code == Code::End) - (earlier.code == Code::Loop);
     if (depth < 0 || earlier.code == Code::Call) break;
     if (earlier.code != Code::Store || earlier.address.array != from.array) continue;

@@ -15,8 +15,9 @@ class Pace {
 
   void count_round(Time taken) {
     spent_ += taken;
+    ++rounds_;
     // An update is two rounds of different length.
-    if (++rounds_ % 2 == 0 && spent_ >= length() && (stage_ != Stage::Stay || rounds_ >= least_rounds)) end_stage();
+    if (rounds_ % 2 == 0 && spent_ >= length() && (stage_ != Stage::Stay || rounds_ >= least_rounds)) end_stage();
   }
 
  private:

@@ -5,7 +5,7 @@
 namespace netc {
 
 template <class Key, class Kept, class Make>
-Kept ProgramStore::find_or_make(Recent<Key, Kept>& recent, Key&& key, Make make) {
+Kept ProgramStore::find_or_make(Recent<Key, Kept>& recent, Key&& key, const Make& make) {
   constexpr size_t most = 32;
   std::unique_lock lock(mutex_);
   if (const auto found = std::ranges::find(recent, key, &std::pair<Key, Kept>::first); found != recent.end()) {

@@ -41,7 +41,7 @@ class ProgramStore {
   using Recent = std::deque<std::pair<Key, Kept>>;
 
   template <class Key, class Kept, class Make>
-  Kept find_or_make(Recent<Key, Kept>& recent, Key&& key, Make make);
+  Kept find_or_make(Recent<Key, Kept>& recent, Key&& key, const Make& make);
 
   std::mutex mutex_;
   Recent<Request, SharedProgram> programs_;
