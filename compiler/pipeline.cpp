@@ -131,13 +131,11 @@ std::vector<Value> differentiate(const Context& context, const Query& query, Val
   // A pattern that only fills a tile sends back 0 where a real one sends back 1.
   const Value one = query.goal == Goal::Step ? graph.constant(1) : graph.site({Role::Live}, {});
   const std::vector<Value> gradient = pull_back({error, one}, weights, Reach::Links, Over::Batch);
-  std::vector<std::vector<Value>> by_weight(weights.size());
-  // The last layers can be updated while the backward pass is still on its way to the first.
-  for (size_t k = weights.size(); k-- > 0;) {
+  for (size_t k = 0; k < weights.size(); ++k) {
     const uint32_t index = weights[k]->site.index;
     if (query.goal == Goal::Gradient) {
       graph.set_name(gradient[k].id, "∂" + context.network.signature.weights[index].name);
-      by_weight[k] = {gradient[k]};
+      results.push_back(gradient[k]);
       continue;
     }
     std::vector<Value> moments;
@@ -145,9 +143,8 @@ std::vector<Value> differentiate(const Context& context, const Query& query, Val
     for (int j = 0; j < query.rule.moments(); ++j) {
       moments.push_back(graph.site({Role::Moment, index * query.rule.moments() + j}, weights[k].shape()));
     }
-    by_weight[k] = update(query.rule, weights[k], gradient[k], moments);
+    std::ranges::copy(update(query.rule, weights[k], gradient[k], moments), std::back_inserter(results));
   }
-  for (const std::vector<Value>& own : by_weight) results.insert(results.end(), own.begin(), own.end());
   return results;
 }
 
