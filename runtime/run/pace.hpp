@@ -17,7 +17,9 @@ class Pace {
     spent_ += taken;
     ++rounds_;
     // An update is two rounds of different length.
-    if (rounds_ % 2 == 0 && spent_ >= length() && (stage_ != Stage::Stay || rounds_ >= least_rounds)) end_stage();
+    if (rounds_ % 2 != 0) return;
+    const bool lost = stage_ == Stage::Trial && !alone_ && spent_ - rounds_ * usual_ > most_loss;
+    if (lost || (spent_ >= length() && (stage_ != Stage::Stay || rounds_ >= least_rounds))) end_stage();
   }
 
  private:
@@ -25,7 +27,7 @@ class Pace {
   // taken twice, and all that it can earn is a trial as long as a stay.
   enum class Stage { Stay, Glance, SecondGlance, Trial };
 
-  static constexpr std::chrono::milliseconds glance{1}, shortest_stay{40}, longest_stay{2560};
+  static constexpr std::chrono::milliseconds glance{1}, most_loss{5}, shortest_stay{40}, longest_stay{2560};
   static constexpr int64_t least_rounds = 64;
 
   Time length() const { return stage_ == Stage::Stay ? stay_ : stage_ == Stage::Trial ? shortest_stay : glance; }

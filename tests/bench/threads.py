@@ -23,7 +23,7 @@ def gains(netc, case, folder):
         text = subprocess.check_output(map(str, [*words, "--threads", threads]), cwd=folder, stderr=subprocess.DEVNULL)
         return json.loads(text)["train_seconds"]
 
-    epochs = int(8 / seconds(20, 1))
+    epochs = int(20 / seconds(20, 1))
     for count in BUSY:
         with ExitStack() as others:
             for _ in range(count):
