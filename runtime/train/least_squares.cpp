@@ -9,7 +9,7 @@ namespace netc {
 namespace {
 
 using Matrix = Eigen::Map<Eigen::MatrixXd>;
-using Column = Eigen::Map<Eigen::VectorXd>;
+using Numbers = Eigen::Map<Eigen::VectorXd>;
 
 // So many rows wait at a time. They fit in the cache, and their columns start in different sets of it.
 int64_t height_for(int64_t columns) { return 8 * (std::clamp<int64_t>(4096 / columns, 4, 30) | 1); }
@@ -19,7 +19,7 @@ Matrix matrix_in(std::vector<double>& cells, int64_t rows, int64_t columns) {
   return {cells.data(), rows, columns};
 }
 
-Column column_in(std::vector<double>& cells, int64_t size) {
+Numbers numbers_in(std::vector<double>& cells, int64_t size) {
   cells.resize(size);
   return {cells.data(), size};
 }
@@ -155,7 +155,7 @@ LeastSquares::Step LeastSquares::step(std::span<const double> scale, double radi
   constexpr int most_rounds = 20;
   const int64_t unknowns = columns_ - 1;
   measure_in(scale);
-  Column move = column_in(move_, unknowns), other = column_in(other_, columns_);
+  Numbers move = numbers_in(move_, unknowns), other = numbers_in(other_, columns_);
   for (int round = 1;; ++round) {
     is_normal_ ? damp_normal(damping, epsilon) : damp_factor(damping, epsilon);
     const Matrix damped(damped_.data(), columns_, columns_);
