@@ -31,7 +31,8 @@ double part_alone(Pace& pace, Way together, Way alone) {
 TEST_CASE("threads are used while they pay, as a machine turns busy and idle again") {
   Pace pace;
   CHECK(part_alone(pace, {50us}, {95us}) < 0.005);
-  CHECK(part_alone(pace, {50us, 12ms}, {95us, 3ms}) > 0.7);  // one long stay is under way, and the next is the first to be all busy
+  // One long stay is under way, and the next is the first to be all busy.
+  CHECK(part_alone(pace, {50us, 12ms}, {95us, 3ms}) > 0.7);
   CHECK(part_alone(pace, {50us, 12ms}, {95us, 3ms}) > 0.97);
   CHECK(part_alone(pace, {50us}, {95us}) < 0.15);
 }
