@@ -153,7 +153,7 @@ Job job_for(const Context& context, const Question& question) {
   return job;
 }
 
-Shape output_shape(const Network& network, const Network::Output& output) {
+const Shape& output_shape(const Network& network, const Network::Output& output) {
   return network.graph.node(output.node).shape;
 }
 

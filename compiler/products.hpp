@@ -29,7 +29,7 @@ Query query_for(const Network& network, Product product);
 Job job_for(const Context& context, const Question& question);
 
 // The shape of an output's value, which for a class has one more axis than its target.
-Shape output_shape(const Network& network, const Network::Output& output);
+const Shape& output_shape(const Network& network, const Network::Output& output);
 
 // All their elements, along one axis.
 Value end_to_end(Graph& graph, std::span<const Value> values);

@@ -55,10 +55,10 @@ void Elaborator::local(const Statement& statement) {
   if (statement.is(Statement::Kind::Const)) return constant(statement);
   if (statement.is(Statement::Kind::Weight)) return weight(statement);
   if (statement.is(Statement::Kind::Settle)) return settle(statement);
-  Item item = with_stated_shape(statement, expression(*statement.value));
-  item.level = std::min(item.level, frame_.level());  // a named value is never a constant
-  item.index.reset();
-  define_value(statement.name, std::move(item));
+  const Item item = with_stated_shape(statement, expression(*statement.value));
+  // A named value is never a constant, nor an index.
+  define_value(statement.name,
+               {item.value, item.depth, std::min(item.level, frame_.level()), std::nullopt, item.span, item.binding});
 }
 
 void Elaborator::constant(const Statement& statement) {

@@ -137,9 +137,8 @@ class Graph {
   void require_room(size_t nodes) const;
 
   size_t size() const { return size_; }
-  const Node& node(NodeId id) const {
-    return pages_[id / page][id % page];
-  }  // the reference stays valid as nodes are added
+  // The reference stays valid as nodes are added.
+  const Node& node(NodeId id) const { return pages_[id / page][id % page]; }
   Value operator[](NodeId id) { return {this, id}; }
 
   Value constant(double number, Shape shape = {});

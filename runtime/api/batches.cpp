@@ -40,7 +40,7 @@ Outcome gradient(Call& call) {
 }
 
 Outcome evaluate(Call& call) {
-  const Evaluation evaluation = call.live->evaluate(call.settings(), call.warner());
+  const Evaluation evaluation = call.live->evaluate(call.options, std::move(call.data.views), call.warner());
   auto outcome = std::make_unique<netc_result>();
   add_figures(evaluation, *outcome);
   outcome->text = [evaluation](const netc_result&) { return describe_evaluation(evaluation); };

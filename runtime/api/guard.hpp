@@ -17,12 +17,9 @@ netc_status refuse_thrown();
 // The default mode, for as long as it lives: a host's rounding or traps must not reach folded constants.
 class FloatMode {
  public:
-  FloatMode() {
-    std::fegetenv(&other_);
-    std::fesetenv(FE_DFL_ENV);
-  }
+  FloatMode() { fesetmode(FE_DFL_MODE); }
   FloatMode(const FloatMode&) = delete;
-  ~FloatMode() { std::fesetenv(&other_); }
+  ~FloatMode() { other_.restore(); }
 
   // Calls a host's function in the host's mode. Says whether it gave other than 0.
   template <class Callback, class... Arguments>
@@ -34,14 +31,23 @@ class FloatMode {
   }
 
  private:
-  void swap() {
-    std::fenv_t present;
-    std::fegetenv(&present);
-    std::fesetenv(&other_);
-    other_ = present;
-  }
+  // Several times as quick to take and to restore as a whole std::fenv_t.
+  class Saved {
+   public:
+    Saved() { fegetmode(&mode_); }
+    void restore() const {
+      if (const int since = std::fetestexcept(FE_ALL_EXCEPT) & ~raised_) std::feclearexcept(since);
+      fesetmode(&mode_);
+    }
 
-  std::fenv_t other_;
+   private:
+    femode_t mode_;
+    int raised_ = std::fetestexcept(FE_ALL_EXCEPT);
+  };
+
+  void swap() { std::exchange(other_, {}).restore(); }
+
+  Saved other_;
 };
 
 template <class Work>

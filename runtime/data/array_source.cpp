@@ -62,6 +62,8 @@ constexpr std::array element_types = {
     type<uint16_t, ElementKind::Unsigned>, type<uint32_t, ElementKind::Unsigned>, type<uint64_t, ElementKind::Unsigned>,
     type<Boolean, ElementKind::Boolean>};
 
+}  // namespace
+
 bool has_no_gaps(const ArrayView& view) {
   int64_t packed = view.element_size;
   for (size_t axis = view.strides.size(); axis-- > 0; packed *= view.shape[axis]) {
@@ -69,8 +71,6 @@ bool has_no_gaps(const ArrayView& view) {
   }
   return true;
 }
-
-}  // namespace
 
 Shape pattern_axes(const Shape& shape, size_t leading) {
   return {shape.begin(), shape.begin() + std::min(leading, shape.size())};

@@ -15,6 +15,16 @@ namespace netc::reading {
 Shape pattern_axes(const Shape& shape, size_t leading);
 Shape pattern_shape(const Shape& shape, size_t leading);
 
+bool has_no_gaps(const ArrayView& view);
+
+// Null unless the elements are plain, aligned ones of that type.
+template <class Real>
+const Real* packed_as(const ArrayView& view) {
+  const bool plain = view.kind == ElementKind::Real && view.element_size == sizeof(Real) && has_no_gaps(view) &&
+                     reinterpret_cast<uintptr_t>(view.data) % alignof(Real) == 0;
+  return plain ? static_cast<const Real*>(view.data) : nullptr;
+}
+
 // Converts `count` elements that lie `stride` bytes apart into doubles that lie `step` apart.
 using Decoder = void (*)(const char* bytes, int64_t stride, int64_t count, double* out, int64_t step);
 

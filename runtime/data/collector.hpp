@@ -38,6 +38,8 @@ class Collector {
   LabelledSlots* class_of(size_t field);  // null for a number
   void warn(std::string_view message) { common_.report.warnings.push_back(abridged(message)); }
 
+  void note_arrays(std::vector<std::vector<int64_t>> by_field) { common_.arrays_read = std::move(by_field); }
+
   RowStore& store() { return store_; }  // the rows that are not delivered yet
   bool is_streaming() const { return streaming_; }
   bool keeps_rows() const { return !streaming_ && !mapped_; }

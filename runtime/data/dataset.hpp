@@ -78,6 +78,8 @@ struct Dataset {
   std::vector<uint32_t> file_order;            // the matrix's rows as the file has them; empty if that is their order
   std::vector<uint32_t> left_out;  // rows that lack an input, ascending, counted from 0 among all the file's
   DataReport report;
+  // By field, the arrays that fill it. Empty unless each row is simply their pattern of that number.
+  std::vector<std::vector<int64_t>> arrays_read;
 };
 
 Dataset load_dataset(const DataRequest& request);

@@ -1,6 +1,7 @@
 // Small helpers for the matrix of a data set.
 #pragma once
 
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -13,6 +14,17 @@ namespace netc::reading {
 template <class Action>
 auto with_real(Precision precision, Action action) {
   return precision == Precision::F32 ? action(float{}) : action(double{});
+}
+
+// Says whether every value is finite as a float. It has no branch, so it is vectorised.
+template <class Given, class Real>
+bool copy_plain(const Given* values, int64_t count, Real* out) {
+  int unusual = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    out[i] = static_cast<Real>(values[i]);
+    unusual |= !(std::abs(static_cast<float>(values[i])) <= std::numeric_limits<float>::max());
+  }
+  return unusual == 0;
 }
 
 inline void check_row_count(double rows, std::string_view file) {

@@ -70,6 +70,8 @@ class NamedReader {
       if (columns().array_cells[*column] != 1)
         fail("{}, but a sequence column has one cell for each step", describe_shape(*column));
       feed(*column).sequence_cell = 0;
+    } else {
+      collector.note_arrays(std::move(binding.columns));
     }
     read_feeds(feeds_, axes_of(first_.value_or(0)), collector, locator);
   }

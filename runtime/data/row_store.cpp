@@ -5,20 +5,6 @@
 #include <limits>
 
 namespace netc::reading {
-namespace {
-
-// Says whether every value is finite as a float. It has no branch, so it is vectorised.
-template <class Real>
-bool copy_plain(const double* values, int64_t count, Real* out) {
-  int unusual = 0;
-  for (int64_t i = 0; i < count; ++i) {
-    out[i] = static_cast<Real>(values[i]);
-    unusual |= !(std::abs(static_cast<float>(values[i])) <= std::numeric_limits<float>::max());
-  }
-  return unusual == 0;
-}
-
-}  // namespace
 
 RowStore::RowStore(const DataRequest& request, const RowLayout& layout, std::string file)
     : request_(request), file_(std::move(file)), held_(request.precision), width_(layout.width) {

@@ -1,7 +1,7 @@
 // What a live model keeps between calls, and when that goes stale.
 #include "runtime/host/live_model.hpp"
 
-#include <unistd.h>
+#include <pthread.h>
 
 namespace netc {
 namespace {
@@ -20,26 +20,39 @@ Load usual_load(Load load) {
           load.steps ? std::optional(next(*load.steps, {1, 4, 16, many})) : std::nullopt};
 }
 
+// It differs in a forked child. Asking the system for the process's id would take as long as a small call.
+int count_forks() {
+  static int forks = 0;
+  [[maybe_unused]] static const int watching = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+  return forks;
+}
+
 }  // namespace
 
-LiveModel::LiveModel(Model model) : model_(std::move(model)), process_(getpid()) {}
+LiveModel::LiveModel(Model model) : model_(std::move(model)), forks_(count_forks()) {}
 LiveModel::~LiveModel() { leave_threads_behind(); }
 
 // A forked child has none of its parent's workers, so it can neither use nor join them.
 void LiveModel::leave_threads_behind() {
-  if (const int process = getpid(); std::exchange(process_, process) == process) return;
+  if (const int forks = count_forks(); std::exchange(forks_, forks) == forks) return;
   model();
   for (auto& [key, kept] : passes_) std::ignore = kept.pass.release(), std::ignore = kept.evaluation.release();
   passes_.clear();
+  ++readings_version_;
   std::ignore = stepper_.release();
 }
 
 const Model& LiveModel::model() {
   if (std::exchange(stepper_is_ahead_, false)) {
     const Setup& setup = stepper_->setup();
-    model_.set_weights(setup.unpack(setup.parameters), setup.data.precision);
+    take_weights(setup.unpack(setup.parameters), setup.data.precision);
   }
   return model_;
+}
+
+void LiveModel::take_weights(Weights weights, Precision precision) {
+  if (!model_.has_weights() || precision != model_.precision()) ++readings_version_;
+  model_.set_weights(std::move(weights), precision);
 }
 
 Model& LiveModel::change() {
@@ -49,6 +62,7 @@ Model& LiveModel::change() {
   seed_.reset();
   ++version_;
   ++codings_version_;
+  ++readings_version_;
   return model_;
 }
 
@@ -79,7 +93,7 @@ void LiveModel::set_weights(std::span<const ArrayView> arrays) {
   const Settings settings = model().settings();
   Weights changed = weights(settings.seed);
   overwrite_weights(arrays, model_.signature().weights, changed);
-  model_.set_weights(std::move(changed), *settings.precision);
+  take_weights(std::move(changed), *settings.precision);
   weights_ = {};
   ++version_;
 }
@@ -93,45 +107,48 @@ std::unique_ptr<Setup> LiveModel::set_up(const Settings& settings, Dataset layou
                                  std::move(layout), frozen);
 }
 
-LiveModel::KeptPass& LiveModel::pass_for(const Settings& settings, const std::optional<Question>& question,
-                                         const Dataset& data) {
+LiveModel::KeptPass& LiveModel::find_pass(const Reading& reading) {
   constexpr size_t most_passes = 32;
-  leave_threads_behind();
-  const Weights& current = weights(settings.seed);
-  const Load load = usual_load(load_of(data, std::ssize(data.training)));
-  PassKey key = {machine_of(settings), question, data.layout.offsets, load.width, load.steps, settings.threads};
-  auto found = passes_.find(key);
-  if (found == passes_.end()) {
-    if (passes_.size() == most_passes)
-      passes_.erase(std::ranges::min_element(passes_, {}, [](const auto& entry) { return entry.second.last_use; }));
-    KeptPass made = {.setup = set_up(settings, layout_of(data, model_.codings())), .version = version_};
-    if (question) {
-      made.pass = std::make_unique<Pass>(*made.setup, job_for(made.setup->context, *question), load, settings.threads);
-    } else {
-      made.evaluation = std::make_unique<EvaluationPass>(*made.setup, load, settings.threads);
-    }
-    found = passes_.emplace(std::move(key), std::move(made)).first;
+  const Settings& settings = reading.settings;
+  const Load load = usual_load(load_of(reading.rows, std::ssize(reading.rows.training)));
+  PassKey key = {machine_of(settings), reading.errand, reading.rows.layout.offsets,
+                 load.width,           load.steps,     settings.threads};
+  if (const auto found = passes_.find(key); found != passes_.end()) return found->second;
+  if (passes_.size() == most_passes) {
+    passes_.erase(std::ranges::min_element(passes_, {}, [](const auto& entry) { return entry.second.last_use; }));
+    ++readings_version_;
   }
-  KeptPass& kept = found->second;
+  KeptPass made = {.setup = set_up(settings, layout_of(reading.rows, model_.codings())), .version = version_};
+  if (reading.errand.use == Use::Evaluation) {
+    made.evaluation = std::make_unique<EvaluationPass>(*made.setup, load, settings.threads);
+  } else {
+    made.pass = std::make_unique<Pass>(*made.setup, job_for(made.setup->context, reading.errand.question), load,
+                                       settings.threads);
+  }
+  return passes_.emplace(std::move(key), std::move(made)).first->second;
+}
+
+LiveModel::KeptPass& LiveModel::pass_for(Reading& reading) {
+  const Weights& current = weights(reading.settings.seed);
+  if (!reading.pass || reading.version != readings_version_) reading.pass = &find_pass(reading);
+  KeptPass& kept = *reading.pass;
   kept.last_use = ++uses_;
   if (std::exchange(kept.version, version_) != version_) kept.setup->pack(current, model_.codings());
   return kept;
 }
 
 double LiveModel::step(const Overrides& overrides, bool carry, Views data) {
-  leave_threads_behind();
-  const Settings settings = this->settings(overrides, data);
-  Views none;
-  const Dataset batch = read(settings, {Product::Gradient}, true, data, none);
-  if (batch.training.empty()) fail("error: no row has all the inputs");
+  const std::shared_ptr<const Reading> reading = read({Use::Step, {Product::Gradient}}, overrides, data, {});
+  reading->require_rows();
+  const Settings& settings = reading->settings;
+  const Dataset& batch = reading->rows;
 
-  std::pair key = {overrides, carry};
-  key.first.erase("rate");
-  if (!stepper_ || key != stepper_key_ || !stepper_->takes(batch)) {
+  if (!stepper_ || carry != stepper_key_.second || !same_but_for_rate(overrides, stepper_key_.first) ||
+      !stepper_->takes(batch)) {
     model().train_blocks(overrides);  // refuses a setting that would be ignored
     stepper_ = std::make_unique<Stepper>(set_up(settings, layout_of(batch, model_.codings()), settings.frozen),
                                          settings, carry);
-    stepper_key_ = std::move(key);
+    stepper_key_ = {overrides, carry};
   } else if (stepper_version_ != version_) {
     stepper_->setup().pack(weights(settings.seed), model_.codings());
   }

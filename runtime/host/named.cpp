@@ -13,7 +13,7 @@ bool has_sequence_axis(const Dataset& data, const ArrayView& array) {
 
 }  // namespace
 
-void unflatten(Views& arrays, std::span<const Field> fields) {
+void unflatten(std::span<ArrayView> arrays, std::span<const Field> fields) {
   for (ArrayView& array : arrays) {
     const auto field = std::ranges::find(fields, array.name, &Field::name);
     if (array.shape.size() != 1 || field == fields.end() || !field->from.empty()) continue;
@@ -25,6 +25,12 @@ void unflatten(Views& arrays, std::span<const Field> fields) {
     array.shape = {count / cells, cells};
     if (!array.strides.empty()) array.strides = {cells * array.strides[0], array.strides[0]};
   }
+}
+
+Field field_of_vector(const Field& field) {
+  return {.name = "the vector for " + field.name,
+          .shape = field.classes > 0 ? join(field.shape, {field.classes}) : field.shape,
+          .has_else = true};
 }
 
 void refuse_name(std::string_view message, const std::string& name, std::span<const std::string> names) {
@@ -79,8 +85,11 @@ Tensor in_given_order(std::string name, const Shape& each, Elements by_row, cons
   const int64_t rows = data.rows + std::ssize(data.left_out), size = size_of(each);
   const auto nested =
       std::ranges::find_if(given, [&](const ArrayView& array) { return has_sequence_axis(data, array); });
-  Tensor tensor = {std::move(name),
-                   join(nested == given.end() ? Shape{rows} : Shape{nested->shape[0], nested->shape[1]}, each)};
+  Tensor tensor = {std::move(name)};
+  tensor.shape.reserve(2 + each.size());
+  tensor.shape.push_back(nested == given.end() ? rows : nested->shape[0]);
+  if (nested != given.end()) tensor.shape.push_back(nested->shape[1]);
+  tensor.shape.insert(tensor.shape.end(), each.begin(), each.end());
   if (data.left_out.empty() && data.file_order.empty()) {
     tensor.elements = std::move(by_row);
     return tensor;

@@ -10,7 +10,10 @@ namespace netc {
 using Views = std::vector<ArrayView>;
 
 // A flat array that is named like a field of several cells holds its patterns end to end.
-void unflatten(Views& arrays, std::span<const Field> fields);
+void unflatten(std::span<ArrayView> arrays, std::span<const Field> fields);
+
+// The field as which an input's tangents, or an output's traversing values, are read.
+Field field_of_vector(const Field& field);
 
 // Fails with `message`, which has a place for the name, and suggests one of `names`.
 [[noreturn]] void refuse_name(std::string_view message, const std::string& name, std::span<const std::string> names);

@@ -1,5 +1,6 @@
 #include "runtime/run/evaluation.hpp"
 
+#include "compiler/products.hpp"
 #include "runtime/run/archive.hpp"
 
 namespace netc {
@@ -91,8 +92,7 @@ struct EvaluationPass::Tally {
 };
 
 Query evaluation_query(const Network& network) {
-  Query query;
-  for (const Network::Output& output : network.outputs) query.values.push_back(output.node);
+  Query query = outputs_query(network);
   std::ranges::copy(network.term_nodes(), std::back_inserter(query.values));
   return query;
 }

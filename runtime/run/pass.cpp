@@ -1,20 +1,6 @@
 #include "runtime/run/pass.hpp"
 
 namespace netc {
-namespace {
-
-// Adds a weight's elements to row-major ones, a contiguous row at a time.
-template <class Real>
-void add_rows(Layout weight, const Real* block, double* total) {
-  const std::optional<size_t> axis = weight.contiguous_axis();
-  const int64_t length = axis ? std::exchange(weight.shape[*axis], 1) : 1;
-  weight.for_each_position([&](int64_t first) {
-    for (int64_t k = 0; k < length; ++k) total[k] += block[first + k];
-    total += length;
-  });
-}
-
-}  // namespace
 
 Pass::Pass(const Setup& setup, const Job& job, Load load, int threads)
     : Pass(setup, setup.compile(job, load, threads)) {}
@@ -28,6 +14,15 @@ Pass::Pass(const Setup& setup, SharedProgram scheduled)
   const int64_t size = setup_.layout.size;
   for (const Layout& result : program_.schedule.results) {
     if (result.region != Region::Gradient) sizes_.push_back(size_of(result.shape) / result.shape.back());
+  }
+  for (size_t k = 0; has_totals_ && k < setup_.context.network.signature.weights.size(); ++k) {
+    Layout weight = setup_.layout.weight(k);
+    const std::optional<size_t> axis = weight.contiguous_axis();
+    Rows& rows = weight_rows_.emplace_back(Rows{axis ? std::exchange(weight.shape[*axis], 1) : 1});
+    weight.for_each_position([&](int64_t first) { rows.starts.push_back(first); });
+    if (const int64_t whole = rows.length * std::ssize(rows.starts);
+        whole == rows.starts.back() + rows.length - rows.starts[0])
+      rows = {whole, {rows.starts[0]}};
   }
   direction_ = {precision, size, "the direction"};
   for (int k = 0; k < scheduled.shares; ++k) {
@@ -43,6 +38,7 @@ Pass::Answers Pass::run(const Dataset& data, Batch batch, const Weights& directi
   const ParameterLayout& layout = setup_.layout;
   for (size_t k = 0; k < direction.size(); ++k) direction_.set(layout.weight(k), direction[k]);
   Answers answers;
+  answers.by_row.reserve(sizes_.size());
   for (const int64_t size : sizes_) {
     require_memory(static_cast<double>(data.rows) * static_cast<double>(size * sizeof(double)), "the results");
     answers.by_row.emplace_back(data.rows * size);
@@ -54,14 +50,14 @@ Pass::Answers Pass::run(const Dataset& data, Batch batch, const Weights& directi
     run_share(shares_[k], batch.share(k, team_.shares()), answers);
   });
 
-  for (size_t k = 0; has_totals_ && k < setup_.context.network.signature.weights.size(); ++k) {
-    Elements& total = answers.totals.emplace_back(size_of(layout.weight(k).shape));
+  answers.totals.reserve(weight_rows_.size());
+  for (const Rows& rows : weight_rows_) {
+    Elements& total = answers.totals.emplace_back(rows.length * rows.starts.size());
     for (const Share& share : shares_) {
-      if (!share.totals.empty()) add_rows(layout.weight(k), share.totals.data(), total.data());
+      if (!share.totals.empty()) rows.add(share.totals.data(), total.data());
       if (!share.has_run) continue;
-      setup_.data.precision == Precision::F32
-          ? add_rows(layout.weight(k), static_cast<const float*>(share.gradient.at()), total.data())
-          : add_rows(layout.weight(k), static_cast<const double*>(share.gradient.at()), total.data());
+      setup_.data.precision == Precision::F32 ? rows.add(static_cast<const float*>(share.gradient.at()), total.data())
+                                              : rows.add(static_cast<const double*>(share.gradient.at()), total.data());
     }
   }
   return answers;

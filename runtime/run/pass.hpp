@@ -29,13 +29,28 @@ class Pass {
     bool has_run = false;
   };
 
+  // Where the contiguous rows of a weight lie.
+  struct Rows {
+    int64_t length;
+    std::vector<int64_t> starts;
+
+    template <class Real>
+    void add(const Real* block, double* total) const {
+      for (const int64_t first : starts) {
+        for (int64_t k = 0; k < length; ++k) total[k] += block[first + k];
+        total += length;
+      }
+    }
+  };
+
   Pass(const Setup& setup, SharedProgram scheduled);
   void run_share(Share& share, Batch batch, Answers& answers) const;
 
   const Setup& setup_;
   Program program_;
   bool has_totals_;
-  std::vector<int64_t> sizes_;  // of the results for a pattern
+  std::vector<int64_t> sizes_;     // of the results for a pattern
+  std::vector<Rows> weight_rows_;  // if there are totals
   Reals direction_;
   std::vector<Share> shares_;
   Team team_;
