@@ -34,7 +34,7 @@ void alternate_columns(const Plan& plan, Kernel& kernel) {
 }  // namespace
 
 void alternate_products(Plan& plan) {
-  constexpr int64_t first_cache = 40 << 10;
+  constexpr int64_t first_cache = first_cache_bytes * 3 / 2;  // more than this overflows it for certain
   if (plan.tile.width() > 1 || plan.repetitive) return;
   const auto repeats = [&](const Kernel& kernel) {
     if (plan.turn) return kernel.phase == Phase::Tile && kernel.loop == 0;

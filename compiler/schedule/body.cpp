@@ -12,6 +12,12 @@ void advance(Address& address, const Stretch& by, int64_t stride) {
   if (by.counter && stride != 0) address.terms.emplace_back(*by.counter, by.step * stride);
 }
 
+// Every region but the caller's data has a vector to spare at its end, so a short load can take a whole one.
+Vector load_at_least(Builder& builder, const Address& from, int count) {
+  if (count == 1) return builder.broadcast(from);
+  return builder.load(from, from.region == Region::Data ? count : builder.lanes());
+}
+
 std::vector<Point> Body::points(AxisSet axes) const {
   std::vector<size_t> slowest_first = kernel_.tiling.order;
   std::ranges::stable_sort(slowest_first, std::greater(), [&](size_t axis) { return kernel_.tiling.unroll[axis]; });
@@ -105,19 +111,16 @@ Address Body::address(const Access& access, const Point& point) {
   return at;
 }
 
-// With one pattern or one step at a time, each kernel waits for the last.
 Vector Body::at_hand(const Address& from, int count, int64_t stride) {
-  const bool waits = (plan_.tile.patterns == 1 || kernel_.loop != 0) && !plan_.terse && kernel_.call.empty();
+  const bool waits = plan_.is_waited_for(kernel_) && kernel_.call.empty();
   return waits && (from.region == Region::Scratch || from.region == Region::Tape)
              ? just_stored(builder_, from, count, stride)
              : Vector();
 }
 
-// Every region but the caller's data has a vector to spare at its end, so a short load can take a whole one.
 Vector Body::load(const Address& from, int count) {
-  if (const Vector known = at_hand(from, count, 1)) return known;
-  if (count == 1) return builder_.broadcast(from);
-  return builder_.load(from, from.region == Region::Data ? count : builder_.lanes());
+  const Vector known = at_hand(from, count, 1);
+  return known ? known : load_at_least(builder_, from, count);
 }
 
 Vector Body::read(const Access& access, const Point& point) {

@@ -15,6 +15,9 @@ struct Stretch {
 // Moves the address on by the stretch's start, in steps of `stride`.
 void advance(Address& address, const Stretch& by, int64_t stride);
 
+// So many neighbouring elements. A single one is in every lane.
+Vector load_at_least(Builder& builder, const Address& from, int count);
+
 using Point = std::vector<int64_t>;  // from the start of each stretch; on the lane axis, that of the first lane
 
 class Body {

@@ -6,26 +6,21 @@
 
 namespace netc {
 
-Access Formulas::access(const Kernel& kernel, BufferId buffer, const IndexMap& element) const {
-  IndexMap index;
-  index.reserve(element.size() + 1);
-  index.assign(element.begin(), element.end());
+Access Formulas::access(const Kernel& kernel, BufferId buffer, IndexMap index) const {
   index.push_back(Affine::fixed(0, kernel.extents.size()));
   index.back().strides.back() = plan_.buffers[buffer].layout.shape.back() > 1;
   return {buffer, std::move(index)};
 }
 
-// From a node's elements to those of its buffer.
-IndexMap Formulas::addressing(NodeId id) const {
+// From an index into a node's elements to one into its buffer.
+IndexMap Formulas::in_buffer(NodeId id, IndexMap index, size_t rank) const {
   const Node& node = graph_.node(id);
-  if (node.kind != Kind::Site || node.site.role != Role::Cells) return identity_map(node.shape.size());
-  return {{*job_.row.offsets[node.site.index], row_major_strides(node.shape)}};
+  if (node.kind != Kind::Site || node.site.role != Role::Cells) return index;
+  return compose({{*job_.row.offsets[node.site.index], row_major_strides(node.shape)}}, index, rank);
 }
 
 Access Formulas::element(const Kernel& kernel, NodeId id, const IndexMap& index) {
-  const Node& node = graph_.node(id);
-  const bool in_row = node.kind == Kind::Site && node.site.role == Role::Cells;
-  return access(kernel, buffer_of_(id), in_row ? compose(addressing(id), index, kernel.extents.size()) : index);
+  return access(kernel, buffer_of_(id), in_buffer(id, index, kernel.extents.size()));
 }
 
 TermId Formulas::term(Kernel& kernel, NodeId id, const IndexMap& index) {
@@ -45,7 +40,8 @@ TermId Formulas::formula(Kernel& kernel, NodeId id, const IndexMap& index) {
     case Kind::Lookup: {
       Access from = element(kernel, node.operands[0], viewed());
       from.pick = term(kernel, node.operands[1], index);
-      from.pick_steps = steps_along(addressing(node.operands[0]), node.axis);
+      const size_t rank = graph_.node(node.operands[0]).shape.size();
+      from.pick_steps = steps_along(in_buffer(node.operands[0], identity_map(rank), rank), node.axis);
       return kernel.add({.kind = Term::Kind::Load, .access = std::move(from)});
     }
     default: assert(node.kind == Kind::Map); return arithmetic(kernel, node, index);

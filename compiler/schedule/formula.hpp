@@ -17,10 +17,10 @@ class Formulas {
   TermId term(Kernel& kernel, NodeId id, const IndexMap& index);
   TermId formula(Kernel& kernel, NodeId id, const IndexMap& index);
 
-  Access access(const Kernel& kernel, BufferId buffer, const IndexMap& element) const;
+  Access access(const Kernel& kernel, BufferId buffer, IndexMap index) const;
 
  private:
-  IndexMap addressing(NodeId id) const;
+  IndexMap in_buffer(NodeId id, IndexMap index, size_t rank) const;
   Access element(const Kernel& kernel, NodeId id, const IndexMap& index);
   TermId arithmetic(Kernel& kernel, const Node& node, const IndexMap& index);
 

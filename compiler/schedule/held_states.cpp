@@ -43,8 +43,8 @@ Vector HeldStates::read(const Piece& piece, Stretch time, int64_t shift) const {
   Address from = piece.before;
   from.offset += shift;
   advance(from, time, piece.pattern_stride);
-  if (const Vector known = just_stored(builder_, from, piece.count)) return known;
-  return piece.count == 1 ? builder_.broadcast(from) : builder_.load(from, builder_.lanes());
+  const Vector known = just_stored(builder_, from, piece.count);
+  return known ? known : load_at_least(builder_, from, piece.count);
 }
 
 Vectors HeldStates::first() const {

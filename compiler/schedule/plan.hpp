@@ -10,8 +10,8 @@ using BufferId = uint32_t;
 using TermId = uint32_t;
 using AxisSet = uint64_t;  // one bit for each loop of a kernel
 
-// What code can count on in the second-level cache.
-inline constexpr int64_t cache_bytes = 640 << 10;
+// What code can count on in the caches of the first and second level.
+inline constexpr int64_t first_cache_bytes = 28 << 10, cache_bytes = 640 << 10;
 
 constexpr bool contains(AxisSet axes, size_t axis) { return (axes >> axis & 1) != 0; }
 
@@ -130,6 +130,8 @@ struct Plan {
   int lanes() const { return target.lanes(precision); }
   // One pattern is the whole batch, so nothing is gained by doing work before or after it.
   bool one_phase() const { return tile.patterns == 1 && tile.whole_batch && loops.size() == 1; }
+  // With one pattern or one step at a time, each kernel waits for the last.
+  bool is_waited_for(const Kernel& kernel) const { return (tile.patterns == 1 || kernel.loop != 0) && !terse; }
   BufferId add(Buffer buffer);
   BufferId base(BufferId id) const { return buffers[id].part_of.value_or(id); }
   double rounds(const Kernel& kernel) const;  // about how often it runs for one tile

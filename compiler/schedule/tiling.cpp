@@ -14,7 +14,7 @@ namespace {
 // A core of the last ten years, per cycle.
 constexpr double arithmetic_rate = 2, load_rate = 2, issue_rate = 4, add_latency = 4;
 constexpr double load_friction = 0.05;  // what a load costs even where it should hide behind arithmetic
-constexpr double first_cache_bytes = 28 << 10, second_cache_rate = 24;
+constexpr double second_cache_rate = 24;
 constexpr int64_t widest_unroll = 16;
 
 class TileSearch {
@@ -50,8 +50,7 @@ class TileSearch {
       std::ranges::stable_partition(tiling.order, [&](size_t axis) { return axis == reduced_[0]; });
     }
     constexpr double most_straight = 160;
-    const bool waited_for = plan_.tile.patterns == 1 || kernel_.loop != 0;
-    tiling.straight = waited_for && !plan_.terse && instructions(rounds_) <= most_straight;
+    tiling.straight = plan_.is_waited_for(kernel_) && instructions(rounds_) <= most_straight;
     return tiling;
   }
 
