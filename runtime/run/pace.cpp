@@ -1,28 +1,32 @@
 #include "runtime/run/pace.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace netc {
 
-void Pace::end_stage() {
-  const Time each = std::exchange(spent_, {}) / std::exchange(rounds_, 0);
-  // Threads that gain next to nothing are better left to other programs.
-  const bool better = alone_ ? each < usual_ : each < usual_ - usual_ / 8;
-  if (stage_ == Stage::Stay) {
-    usual_ = each;
-    alone_ = !alone_;
-    stage_ = Stage::Glance;
-  } else if (better) {
-    stage_ = stage_ == Stage::Trial ? Stage::Stay : Stage::Trial;
-    if (stage_ == Stage::Stay) stay_ = alone_ ? 4 * shortest_stay : shortest_stay;
-  } else if (stage_ == Stage::Glance) {
-    stage_ = Stage::SecondGlance;
+void Pace::end_stay() {
+  const Time left = balance();
+  if (left < Time()) {
+    rest_ = std::min<Time>(penalty_ * (stake - left), longest);
+    penalty_ = std::min(growth * penalty_, growth * growth * growth);
+    stay_ = proven;
   } else {
-    alone_ = !alone_;
-    stay_ = std::min<Time>(4 * stay_, longest_stay);
-    stage_ = Stage::Stay;
+    rest_ = glance;
+    if (spent_ > 2 * proven) penalty_ = growth;
+    stay_ = std::min<Time>(growth * spent_, longest);
   }
+  credit_ = std::clamp<Time>(left, stake, most_credit);
+  alone_ = true;
+  spent_ = {};
+  rounds_ = 0;
+}
+
+void Pace::end_rest() {
+  // Threads that gain next to nothing are better left to other programs.
+  usual_ = (spent_ - spent_ / 16) / rounds_;
+  alone_ = false;
+  spent_ = {};
+  rounds_ = 0;
 }
 
 }  // namespace netc

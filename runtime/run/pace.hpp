@@ -1,8 +1,10 @@
-// Finds out, by trying now and then, whether a team's threads pay. They may not on a busy machine, or where cores
-// share no cache. The shares of the work stay the same either way, and so do the results.
+// Keeps an account of what a team's threads gain over the caller alone. They may lose on a busy machine, or where cores
+// share no cache, and are then rested for many times as long as they lost. The shares of the work stay the same either
+// way, and so do the results.
 #pragma once
 
 #include <chrono>
+#include <optional>
 
 namespace netc {
 
@@ -18,26 +20,27 @@ class Pace {
     ++rounds_;
     // An update is two rounds of different length.
     if (rounds_ % 2 != 0) return;
-    const bool lost = stage_ == Stage::Trial && !alone_ && spent_ - rounds_ * usual_ > most_loss;
-    if (lost || (spent_ >= length() && (stage_ != Stage::Stay || rounds_ >= least_rounds))) end_stage();
+    if (alone_ && spent_ >= rest_) {
+      end_rest();
+    } else if (!alone_ && (balance() < Time() || (spent_ >= stay_ && rounds_ >= least_rounds))) {
+      end_stay();
+    }
   }
 
  private:
-  // On a busy machine, a glance at the other way shows either none of the waits for a core or one in full. So it is
-  // taken twice, and all that it can earn is a trial as long as a stay.
-  enum class Stage { Stay, Glance, SecondGlance, Trial };
+  // A glance is a short rest, to time the caller alone. The stake lets threads wake and fill their caches.
+  static constexpr std::chrono::microseconds glance{500}, stake{500};
+  static constexpr std::chrono::milliseconds shortest_stay{1}, proven{8}, most_credit{20}, longest{2560};
+  static constexpr int64_t least_rounds = 64, growth = 8;
 
-  static constexpr std::chrono::milliseconds glance{1}, most_loss{5}, shortest_stay{40}, longest_stay{2560};
-  static constexpr int64_t least_rounds = 64;
-
-  Time length() const { return stage_ == Stage::Stay ? stay_ : stage_ == Stage::Trial ? shortest_stay : glance; }
-
-  void end_stage();
+  Time balance() const { return credit_ + (usual_ ? rounds_ * *usual_ - spent_ : Time()); }
+  void end_stay();
+  void end_rest();
 
   bool alone_ = false;
-  Stage stage_ = Stage::Stay;
-  Time stay_ = shortest_stay, spent_ = {}, usual_ = {};
-  int64_t rounds_ = 0;
+  std::optional<Time> usual_;  // for a round alone
+  Time credit_ = stake, stay_ = shortest_stay, rest_ = {}, spent_ = {};
+  int64_t rounds_ = 0, penalty_ = growth;
 };
 
 }  // namespace netc

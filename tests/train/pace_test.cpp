@@ -13,33 +13,35 @@ struct Way {
   Pace::Time round, wait = {};
 };
 
-// The part of 20 seconds that is spent alone.
-double part_alone(Pace& pace, Way together, Way alone) {
-  Pace::Time all = {}, lonely = {}, slice = {};
-  while (all < 20s) {
+// The rounds that fit into so long a time, as a multiple of those that the caller would do alone.
+double gain(Pace& pace, Way together, Way alone, Pace::Time length) {
+  Pace::Time slice = {};
+  double rounds = 0;
+  for (Pace::Time all = {}; all < length; ++rounds) {
     const Way way = pace.alone() ? alone : together;
     slice += way.round;
     const Pace::Time taken = way.round + (slice >= 3ms ? way.wait : 0ms);
     slice %= 3ms;
     all += taken;
-    if (pace.alone()) lonely += taken;
     pace.count_round(taken);
   }
-  return std::chrono::duration<double>(lonely) / all;
+  return rounds * (std::chrono::duration<double>(alone.round) / length) *
+         (1 + std::chrono::duration<double>(alone.wait) / 3ms);
 }
 
 TEST_CASE("threads are used while they pay, as a machine turns busy and idle again") {
   Pace pace;
-  CHECK(part_alone(pace, {50us}, {95us}) < 0.005);
-  // One long stay is under way, and the next is the first to be all busy.
-  CHECK(part_alone(pace, {50us, 12ms}, {95us, 3ms}) > 0.7);
-  CHECK(part_alone(pace, {50us, 12ms}, {95us, 3ms}) > 0.97);
-  CHECK(part_alone(pace, {50us}, {95us}) < 0.15);
+  CHECK(gain(pace, {50us}, {95us}, 20s) > 1.89);
+  CHECK(gain(pace, {50us, 12ms}, {95us, 3ms}, 20s) > 0.95);  // it first spends what it gained in its last stay
+  CHECK(gain(pace, {50us, 12ms}, {95us, 3ms}, 20s) > 0.99);
+  CHECK(gain(pace, {50us}, {95us}, 20s) > 1.75);
 }
 
-TEST_CASE("threads that are slower even on an idle machine are soon dropped") {
-  Pace pace;
-  CHECK(part_alone(pace, {12us}, {10us}) > 0.99);
+TEST_CASE("even a short run gains nearly all that it can, and loses next to nothing") {
+  for (const auto& [together, least] : {std::pair(Way{5us}, 1.95), {{12us}, 0.99}, {{5us, 4ms}, 0.97}}) {
+    Pace pace;
+    CHECK(gain(pace, together, {10us}, 300ms) > least);
+  }
 }
 
 }  // namespace
