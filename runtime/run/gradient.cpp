@@ -58,22 +58,14 @@ void GradientPass::sum_over_processes() {
 }
 
 double GradientPass::run_own(Batch batch) {
-  team_.run([&](int share) {
+  return team_.sum([this, batch](int share) {
     const Batch part = batch.share(share, team_.shares());
     shares_[share].positions.clear();
     shares_[share].slopes.clear();
-    if (part.size() == 0) {
-      shares_[share].error = 0;
-      std::memset(block_.at(share * setup_.layout.size), 0, setup_.layout.size * bytes_of(setup_.data.precision));
-    } else if (mode_ == Mode::Reverse) {
-      run_backwards(share, part);
-    } else {
-      run_forwards(share, part);
-    }
+    if (part.size() > 0) return mode_ == Mode::Reverse ? run_backwards(share, part) : run_forwards(share, part);
+    std::memset(block_.at(share * setup_.layout.size), 0, setup_.layout.size * bytes_of(setup_.data.precision));
+    return 0.0;
   });
-  double error = 0;
-  for (const Share& share : shares_) error += share.error;
-  return error;
 }
 
 double GradientPass::run_once(int share, Batch batch) {
@@ -115,17 +107,18 @@ void GradientPass::add_to_totals(int share) {
   block_.add_to(shares_[share].totals, share * setup_.layout.size, setup_.layout.size);
 }
 
-void GradientPass::run_backwards(int share, Batch batch) {
+double GradientPass::run_backwards(int share, Batch batch) {
   std::vector<double>& totals = shares_[share].totals;
   totals.clear();
-  shares_[share].error = run_once(share, batch);
+  const double error = run_once(share, batch);
   if (!totals.empty()) add_to_totals(share);
   for (size_t k = 0; k < totals.size(); ++k) block_.set(share * setup_.layout.size + k, totals[k]);
+  return error;
 }
 
 // One pass for each element of each weight, and a last along no direction. A window's passes all start from the
 // states that the last one left, whose tangents are 0.
-void GradientPass::run_forwards(int share, Batch batch) {
+double GradientPass::run_forwards(int share, Batch batch) {
   Share& own = shares_[share];
   const int64_t size = batch.window.states ? state_size() : 0;
   const auto state_of = [&](int64_t k) { return batch.window.states + batch.items[k] * size; };
@@ -142,7 +135,7 @@ void GradientPass::run_forwards(int share, Batch batch) {
       for (int64_t k = 0; k < batch.size() && size > 0; ++k) std::copy_n(&own.states[k * size], size, state_of(k));
     });
   }
-  own.error = run_once(share, batch);
+  return run_once(share, batch);
 }
 
 Weights GradientPass::gradient() const {

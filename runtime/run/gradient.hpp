@@ -40,9 +40,8 @@ class GradientPass {
   struct Share {
     Runner runner;
     Reals tangent;
-    std::vector<double> totals;  // of a batch too long to add up in f32
-    Elements states;             // of forward mode's windows
-    double error = 0;
+    std::vector<double> totals;      // of a batch too long to add up in f32
+    Elements states;                 // of forward mode's windows
     std::vector<int64_t> positions;  // of the sparse slopes
     Elements slopes, read;
   };
@@ -53,8 +52,8 @@ class GradientPass {
   void sum_over_processes();
   double run_once(int share, Batch batch);
   void add_to_totals(int share);
-  void run_backwards(int share, Batch batch);
-  void run_forwards(int share, Batch batch);
+  double run_backwards(int share, Batch batch);
+  double run_forwards(int share, Batch batch);
 
   const Setup& setup_;
   Mode mode_;

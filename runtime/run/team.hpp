@@ -1,6 +1,7 @@
 // Threads that share out work too short for the operating system to schedule.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -12,46 +13,72 @@
 
 namespace netc {
 
-class Team {  // NOLINT(clang-analyzer-optin.performance.Padding): what the threads watch has a cache line to itself
+// Fetching a cache line from another core can take as long as a small share. So each line here holds only what one
+// thread writes at one time.
+class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
  public:
   explicit Team(int shares);
   ~Team();
 
-  int shares() const { return static_cast<int>(slots_.size()); }
+  int shares() const { return shares_; }
 
   // Calls task(share) once for each share, with denormals flushed in the other threads, and returns when all are done.
   // If any throw, the first share's exception is thrown on.
   // The caller takes on any share whose thread is late, so a busy machine costs little and changes no result.
   template <class Task>
   void run(const Task& task) {
+    sum([task](int share) { return task(share), 0.0; });
+  }
+
+  // Likewise, and adds up what they return, in order. What the task holds by value reaches the threads soonest.
+  template <class Task>
+  double sum(const Task& task) {
+    static_assert(sizeof(Task) <= sizeof(task_) && alignof(Task) <= alignof(Call) &&
+                  std::is_trivially_destructible_v<Task>);
     if (threads_.empty()) return task(0);
-    task_ = &task;
-    call_ = [](const void* erased, int share) { (*static_cast<const Task*>(erased))(share); };
-    run_round();
+    const auto start = std::chrono::steady_clock::now();
+    double total = 0;
+    if (pace_.alone()) {
+      for (int share = 0; share < shares_; ++share) total += task(share);
+    } else {
+      new (task_.data()) Task(task);
+      call_ = [](const void* erased, int share) { return (*std::launder(static_cast<const Task*>(erased)))(share); };
+      total = run_together();
+    }
+    pace_.count_round(std::chrono::steady_clock::now() - start);
+    return total;
   }
 
  private:
-  struct alignas(128) Slot {
-    std::atomic<uint64_t> claimed = 0, done = 0;  // the last round
+  using Call = double (*)(const void* task, int share);
+  struct Slot {
+    alignas(128) std::atomic<uint64_t> claimed = 0;  // the last round
+    alignas(128) std::atomic<uint64_t> done = 0;
+    double result = 0;
     std::exception_ptr thrown;
   };
 
-  void run_round();
-  void run_together();
-  void start_round();
+  double run_together();
+  void keep_off_this_core();
+  void wake();
   void attempt(int share, uint64_t round);
   void work(int share);
 
+  int shares_;
   std::deque<Slot> slots_;
+  std::vector<std::thread> threads_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::atomic<int> sleepers_ = 0;
-  alignas(128) std::atomic<uint64_t> round_ = 0;
   std::atomic<bool> closing_ = false;
-  const void* task_ = nullptr;
-  void (*call_)(const void*, int) = nullptr;
-  std::vector<std::thread> threads_;
+
+  alignas(128) std::atomic<uint64_t> round_ = 0;
+  Call call_ = nullptr;
+  std::array<std::byte, 112> task_;
+
   alignas(128) Pace pace_;
+  uint64_t rounds_started_ = 0;
+  int core_ = -1;  // the caller's, which the threads keep off
 };
 
 }  // namespace netc

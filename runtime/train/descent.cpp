@@ -66,10 +66,10 @@ class Descent : public Method {
 
  protected:
   Reals moments;
-  Knobs knobs;
+  alignas(128) Knobs knobs;
 
  private:
-  const ParameterLayout& layout_;
+  alignas(128) const ParameterLayout& layout_;
   int moment_count_;
 };
 
@@ -194,9 +194,9 @@ class Batched : public Descent {
     knobs.advance(patterns);
     if (sparse_ == Sparse::Gathered) gradient_.gather_sparse();
     if (norm_) knobs.clip(gradient_length(), clip_);
-    gradient_.team().run([&](int share) {
+    gradient_.team().run([this, now = knobs](int share) {
       for (RunProgram& update : updates_) {
-        knobs.set(update.runners[share]);
+        now.set(update.runners[share]);
         update.runners[share].run();
       }
     });

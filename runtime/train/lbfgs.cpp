@@ -19,7 +19,8 @@ class Lbfgs : public Iterative {
       : Iterative(setup, cancel), pass_(setup, {settings.mode, true, load_of(setup.data, items), settings.threads}) {
     require_memory((2.0 * history_length + 10) * sizeof(double) * static_cast<double>(vector.size()),
                    "the history of `lbfgs` (try `adam`)");
-    history_.assign(history_length + 1, {Elements(vector.size()), Elements(vector.size())});
+    // The system gives it pages only as it fills.
+    for (Pair& pair : history_) pair.step.reserve(vector.size()), pair.change.reserve(vector.size());
   }
 
   void transfer(Archive& archive) override {
@@ -84,6 +85,8 @@ class Lbfgs : public Iterative {
 
   void remember(const Elements& weights, const Point& next) {
     Pair& pair = history_[pairs_];
+    pair.step.resize(weights.size());
+    pair.change.resize(weights.size());
     view(pair.step) = view(next.weights) - view(weights);
     view(pair.change) = view(next.gradient) - view(here_.gradient);
     pair.curvature = view(pair.step).dot(view(pair.change));
@@ -120,7 +123,7 @@ class Lbfgs : public Iterative {
   GradientPass pass_;
   Point here_, trial_, best_;
   Eigen::VectorXd direction_;
-  std::vector<Pair> history_;  // the oldest first, with room for one more
+  std::array<Pair, history_length + 1> history_;  // the oldest first, with room for one more
   uint64_t pairs_ = 0;
 };
 
