@@ -83,7 +83,7 @@ Tile Scheduler::across_patterns(Load load) {
 }
 
 Tile Scheduler::tile(Load load) {
-  constexpr int64_t most = 64, most_sequences = 12;
+  constexpr int64_t most = 64, most_sequences = 16;
   if (load.width == 1) return even_tile(LanesAre::Units, load, 1, most, 1);
   const Tile patterns = across_patterns(load);
   const bool full = 4 * load.width > 3 * round_up(load.width, patterns.width());
@@ -91,7 +91,8 @@ Tile Scheduler::tile(Load load) {
   const auto fitting = static_cast<int64_t>(static_cast<double>(patterns.patterns) / overflow(patterns));
   const Tile units =
       even_tile(LanesAre::Units, load, load.steps ? most_sequences : std::clamp<int64_t>(fitting, 1, most), most, 1);
-  constexpr double flattered = 1.05;  // the estimate leaves out that units read the data's rows where they lie
+  // The estimate leaves out that units read the data's rows where they lie, and that a step of theirs lies together.
+  const double flattered = load.steps ? 0.95 : 1.05;
   return flattered * cycles(units, load) < cycles(patterns, load) ? units : patterns;
 }
 
