@@ -91,17 +91,31 @@ Tile Scheduler::tile(Load load) {
   const auto fitting = static_cast<int64_t>(static_cast<double>(patterns.patterns) / overflow(patterns));
   const Tile units =
       even_tile(LanesAre::Units, load, load.steps ? most_sequences : std::clamp<int64_t>(fitting, 1, most), most, 1);
-  // The estimate leaves out that units read the data's rows where they lie, and that a step of theirs lies together.
-  const double flattered = load.steps ? 0.95 : 1.05;
-  return flattered * cycles(units, load) < cycles(patterns, load) ? units : patterns;
+  // The estimate leaves out that units read the data's rows where they lie. In time, they gain as much from each step's
+  // lying together.
+  const double flattered = load.steps ? 1 : 1.05;
+  return improved(flattered * cycles(units, load) < cycles(patterns, load) ? units : patterns, load);
+}
+
+// A greater tile of patterns sums across its lanes less often, and a smaller one of units stays in the first cache.
+Tile Scheduler::improved(Tile tile, Load load) {
+  const Plan& planned = plan(tile);
+  if (planned.terse || planned.repetitive || (load.steps && tile.lanes == LanesAre::Patterns)) return tile;
+  const int64_t size = tile.lanes == LanesAre::Patterns ? 2 * tile.patterns : std::max<int64_t>(tile.patterns / 4, 1);
+  const Tile other = even_tile(tile.lanes, load, load.steps ? tile.width() : size, size,
+                               tile.lanes == LanesAre::Patterns ? planned.lanes() : 1);
+  constexpr double clearly = 0.95;
+  return cycles(other, load) < clearly * cycles(tile, load) ? other : tile;
 }
 
 double Scheduler::cycles(Tile tile, Load load) {
   const Plan& planned = plan(tile);
   double cycles = 0;
   for (const Kernel& kernel : planned.kernels) {
-    if (kernel.phase == Phase::Tile || kernel.phase == Phase::Back)
-      cycles += kernel.tiling.cycles * planned.rounds(kernel);
+    if (kernel.phase != Phase::Tile && kernel.phase != Phase::Back) continue;
+    // In a loop, a formula's instructions wait for each other, however few vectors it has.
+    const double latency = kernel.loop != 0 && kernel.reduced == 0 ? kernel.cost() : 0;
+    cycles += std::max(kernel.tiling.cycles, latency) * planned.rounds(kernel);
   }
   constexpr double for_each_doubling = 0.1;  // measured on convolutions and attention
   return cycles * static_cast<double>(tile.needed_for(load)) *

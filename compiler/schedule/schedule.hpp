@@ -101,6 +101,7 @@ class Scheduler {
   Plan& plan(Tile tile);
   double overflow(Tile tile);  // its memory, as a multiple of what it should have
   Tile across_patterns(Load load);
+  Tile improved(Tile tile, Load load);
   double cycles(Tile tile, Load load);
 
   const Job& job_;
