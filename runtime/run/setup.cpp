@@ -84,8 +84,9 @@ int threads_that_pay(const Job& job, Scheduler& scheduler, Load batch, const Clu
       scheduler.tile(batch).lanes == LanesAre::Patterns ? divide_up(2 * batch.width, lanes) : batch.width;
   int threads = cluster.threads_for(std::min(((whole + cycles_after) / overhead + 1) / 2, static_cast<double>(widest)));
 
-  // Small shares may leave vectors half empty, or wait for their own results.
-  constexpr double most_waste = 1.25;
+  // Small shares may leave vectors half empty, or wait for their own results. A busy machine would pay for that in
+  // full.
+  constexpr double most_waste = 1.1;
   const auto in_shares = [&] { return threads * scheduler.cycles({divide_up(batch.width, threads), batch.steps}); };
   while (threads > 1 && in_shares() + cycles_after > most_waste * (whole + cycles_after)) threads /= 2;
   return threads;
