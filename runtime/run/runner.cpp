@@ -61,12 +61,15 @@ const Layout* Runner::find(Site site) const {
 }
 
 void Runner::seat_each_row(Batch patterns) {
-  for (int64_t place = 0; place < tile_; ++place) {
-    const int64_t pattern = std::min(place, patterns.size() - 1);
-    rows_[place] = patterns.items[pattern];
-    set_live(place, place == pattern);
-    if (keys_[0]) set_key(place, patterns.keys.at(pattern));
-  }
+  const int64_t count = patterns.size();
+  const auto [first, last] = std::minmax({count, live_count_});
+  for (int64_t place = first; place < last; ++place) set(live_site_, place, place < count);
+  std::fill(live_.begin() + first, live_.begin() + last, count == last);
+  live_count_ = count;
+  for (int64_t place = 0; keys_[0] && place < tile_; ++place)
+    set_key(place, patterns.keys.at(std::min(place, count - 1)));
+  if (count == tile_) return;
+  std::fill(std::ranges::copy(patterns.items, rows_.begin()).out, rows_.end(), patterns.items.back());
   seated_ = rows_.data();
 }
 
@@ -100,11 +103,11 @@ void Runner::drain() {
 
 double Runner::sum(const Layout& layout) const {
   const int64_t stride = layout.pattern_stride();
-  if (live_count_ == tile_ && stride == 1) {
+  if (stride == 1 && (live_count_ == tile_ || sequences_.empty())) {  // the live ones come first
     const void* block = region(layout.region);
     return schedule_.module.precision == Precision::F32
-               ? sum_of(static_cast<const float*>(block) + layout.offset, tile_)
-               : sum_of(static_cast<const double*>(block) + layout.offset, tile_);
+               ? sum_of(static_cast<const float*>(block) + layout.offset, live_count_)
+               : sum_of(static_cast<const double*>(block) + layout.offset, live_count_);
   }
   double total = 0;
   for_each_pattern([&](int64_t place, uint32_t) { total += get(layout, layout.offset + place * stride); });

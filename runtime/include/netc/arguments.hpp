@@ -122,6 +122,9 @@ struct Settings {
   const netc_cluster* cluster = nullptr;
 };
 
+// Making a fresh one would take a tenth of a small call.
+inline const Settings no_settings;
+
 namespace detail {
 
 [[noreturn, gnu::noinline]] inline void raise(netc_status status) { throw Error(status, netc_last_error()); }

@@ -153,31 +153,33 @@ class Model {
   }
   void load_trained(const std::string& path) { detail::require(netc_load_trained(handle(), detail::whole(path))); }
 
-  Result train(const Arrays& data = {}, const Settings& settings = {}) { return call(netc_train, data, {}, settings); }
-  double step(const Arrays& data, const Settings& settings = {}) {
+  Result train(const Arrays& data = {}, const Settings& settings = no_settings) {
+    return call(netc_train, data, {}, settings);
+  }
+  double step(const Arrays& data, const Settings& settings = no_settings) {
     return call(netc_step, data, {}, settings)["error"][0];
   }
   void cancel() const { netc_cancel(handle()); }
 
-  Result predict(const Arrays& data, const Settings& settings = {}) const {
+  Result predict(const Arrays& data, const Settings& settings = no_settings) const {
     return call(netc_predict, data, {}, settings);
   }
-  Result evaluate(const Arrays& data, const Settings& settings = {}) const {
+  Result evaluate(const Arrays& data, const Settings& settings = no_settings) const {
     return call(netc_evaluate, data, {}, settings);
   }
-  Result gradient(const Arrays& data, const Settings& settings = {}) const {
+  Result gradient(const Arrays& data, const Settings& settings = no_settings) const {
     return call(netc_gradient, data, {}, settings);
   }
-  Result jacobian(const Arrays& data, const Settings& settings = {}) const {
+  Result jacobian(const Arrays& data, const Settings& settings = no_settings) const {
     return call(netc_jacobian, data, {}, settings);
   }
-  Result jvp(const Arrays& data, const Arrays& vectors, const Settings& settings = {}) const {
+  Result jvp(const Arrays& data, const Arrays& vectors, const Settings& settings = no_settings) const {
     return call(netc_jvp, data, vectors, settings);
   }
-  Result vjp(const Arrays& data, const Arrays& vectors, const Settings& settings = {}) const {
+  Result vjp(const Arrays& data, const Arrays& vectors, const Settings& settings = no_settings) const {
     return call(netc_vjp, data, vectors, settings);
   }
-  Result hvp(const Arrays& data, const Arrays& vectors, const Settings& settings = {}) const {
+  Result hvp(const Arrays& data, const Arrays& vectors, const Settings& settings = no_settings) const {
     return call(netc_hvp, data, vectors, settings);
   }
 
@@ -204,7 +206,7 @@ class Model {
     return result;
   }
 
-  Predictor predictor(const Settings& settings = {}) const {
+  Predictor predictor(const Settings& settings = no_settings) const {
     const auto options = detail::listed(settings);
     return Predictor(detail::made<netc_predictor>(netc_predictor_create, handle(), options.data(), options.size()));
   }
