@@ -36,7 +36,7 @@ class Cluster {
   // It is raised in all processes at the same meeting.
   const CancelFlag* agreed(const CancelFlag* cancel) const { return state_ ? &state_->cancelled : cancel; }
 
-  Batch share(Batch batch) const { return state_ ? batch.share(rank(), size()) : batch; }
+  Batch share(const Batch& batch) const { return state_ ? batch.share(rank(), size()) : batch; }
   Load share(Load load) const { return {divide_up(load.width, size()), load.steps}; }
 
   // The sum of what `work` returns in each process. If it does not settle in one, all throw NotSettled.

@@ -44,10 +44,11 @@ GradientPass::GradientPass(const Setup& setup, Mode mode, std::pair<SharedProgra
   }
 }
 
-double GradientPass::run(Batch batch) {
+double GradientPass::run(const Batch& batch) {
   const Cluster& cluster = setup_.cluster;
+  if (cluster.alone()) return run_own(batch);
   const double error = cluster.sum_of([&] { return run_own(cluster.share(batch)); });
-  if (!cluster.alone()) sum_over_processes();
+  sum_over_processes();
   return error;
 }
 
@@ -57,18 +58,20 @@ void GradientPass::sum_over_processes() {
   setup_.cluster.sum(block_.at(layout.weights_offset), layout.weights_size, setup_.data.precision);
 }
 
-double GradientPass::run_own(Batch batch) {
-  return team_.sum([this, batch](int share) {
-    const Batch part = batch.share(share, team_.shares());
-    shares_[share].positions.clear();
-    shares_[share].slopes.clear();
-    if (part.size() > 0) return mode_ == Mode::Reverse ? run_backwards(share, part) : run_forwards(share, part);
-    std::memset(block_.at(share * setup_.layout.size), 0, setup_.layout.size * bytes_of(setup_.data.precision));
-    return 0.0;
-  });
+double GradientPass::run_own(const Batch& batch) {
+  if (team_.shares() == 1) return run_share(0, batch);
+  return team_.sum([this, batch](int share) { return run_share(share, batch.share(share, team_.shares())); });
 }
 
-double GradientPass::run_once(int share, Batch batch) {
+double GradientPass::run_share(int share, const Batch& batch) {
+  shares_[share].positions.clear();
+  shares_[share].slopes.clear();
+  if (batch.size() > 0) return mode_ == Mode::Reverse ? run_backwards(share, batch) : run_forwards(share, batch);
+  std::memset(block_.at(share * setup_.layout.size), 0, setup_.layout.size * bytes_of(setup_.data.precision));
+  return 0;
+}
+
+double GradientPass::run_once(int share, const Batch& batch) {
   Runner& runner = shares_[share].runner;
   double error = 0;
   runner.run(batch, [&] {
@@ -107,7 +110,7 @@ void GradientPass::add_to_totals(int share) {
   block_.add_to(shares_[share].totals, share * setup_.layout.size, setup_.layout.size);
 }
 
-double GradientPass::run_backwards(int share, Batch batch) {
+double GradientPass::run_backwards(int share, const Batch& batch) {
   std::vector<double>& totals = shares_[share].totals;
   totals.clear();
   const double error = run_once(share, batch);
@@ -118,7 +121,7 @@ double GradientPass::run_backwards(int share, Batch batch) {
 
 // One pass for each element of each weight, and a last along no direction. A window's passes all start from the
 // states that the last one left, whose tangents are 0.
-double GradientPass::run_forwards(int share, Batch batch) {
+double GradientPass::run_forwards(int share, const Batch& batch) {
   Share& own = shares_[share];
   const int64_t size = batch.window.states ? state_size() : 0;
   const auto state_of = [&](int64_t k) { return batch.window.states + batch.items[k] * size; };

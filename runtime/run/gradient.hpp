@@ -22,7 +22,7 @@ class GradientPass {
   GradientPass(const GradientPass&) = delete;
 
   // Returns E. The gradient is the sum of the arrays in block(), of which each thread has one.
-  double run(Batch batch);
+  double run(const Batch& batch);
   Weights gradient() const;
 
   // Adds a multiple of the slopes that stayed out.
@@ -48,12 +48,13 @@ class GradientPass {
 
   GradientPass(const Setup& setup, Mode mode, std::pair<SharedProgram, Sparsity> scheduled);
   void collect_sparse(Share& share) const;
-  double run_own(Batch batch);
+  double run_own(const Batch& batch);
+  double run_share(int share, const Batch& batch);
   void sum_over_processes();
-  double run_once(int share, Batch batch);
+  double run_once(int share, const Batch& batch);
   void add_to_totals(int share);
-  double run_backwards(int share, Batch batch);
-  double run_forwards(int share, Batch batch);
+  double run_backwards(int share, const Batch& batch);
+  double run_forwards(int share, const Batch& batch);
 
   const Setup& setup_;
   Mode mode_;

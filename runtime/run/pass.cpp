@@ -34,7 +34,7 @@ Pass::Pass(const Setup& setup, SharedProgram scheduled)
   }
 }
 
-Pass::Answers Pass::run(const Dataset& data, Batch batch, const Weights& direction) {
+Pass::Answers Pass::run(const Dataset& data, const Batch& batch, const Weights& direction) {
   const ParameterLayout& layout = setup_.layout;
   for (size_t k = 0; k < direction.size(); ++k) direction_.set(layout.weight(k), direction[k]);
   Answers answers;
@@ -63,7 +63,7 @@ Pass::Answers Pass::run(const Dataset& data, Batch batch, const Weights& directi
   return answers;
 }
 
-void Pass::run_share(Share& share, Batch batch, Answers& answers) const {
+void Pass::run_share(Share& share, const Batch& batch, Answers& answers) const {
   share.totals.clear();
   share.has_run = batch.size() > 0;
   if (!share.has_run) return;

@@ -19,7 +19,7 @@ class Pass {
   int64_t state_size() const { return shares_[0].runner.state_size(); }
 
   // `direction` is by weight, or empty.
-  Answers run(const Dataset& data, Batch batch, const Weights& direction = {});
+  Answers run(const Dataset& data, const Batch& batch, const Weights& direction = {});
 
  private:
   struct Share {
@@ -44,7 +44,7 @@ class Pass {
   };
 
   Pass(const Setup& setup, SharedProgram scheduled);
-  void run_share(Share& share, Batch batch, Answers& answers) const;
+  void run_share(Share& share, const Batch& batch, Answers& answers) const;
 
   const Setup& setup_;
   Program program_;

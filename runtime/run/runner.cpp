@@ -60,7 +60,7 @@ const Layout* Runner::find(Site site) const {
   return found == schedule_.sites.end() ? nullptr : &found->second;
 }
 
-void Runner::seat_each_row(Batch patterns) {
+void Runner::seat_each_row(const Batch& patterns) {
   const int64_t count = patterns.size();
   const auto [first, last] = std::minmax({count, live_count_});
   for (int64_t place = first; place < last; ++place) set(live_site_, place, place < count);

@@ -32,7 +32,7 @@ class alignas(128) Runner {
 
   // Calls after_tile() whenever the results of some patterns can be read. Steps of sequences come in no set order.
   template <class AfterTile>
-  void run(Batch batch, AfterTile after_tile) {
+  void run(const Batch& batch, AfterTile after_tile) {
     prepare_(regions_);
     tiles_since_drain_ = 0;
     if (!sequences_.empty()) {
@@ -96,11 +96,11 @@ class alignas(128) Runner {
   template <class RowOf>
   void read_each(size_t result, RowOf row_of);
 
-  void seat_rows(Batch patterns) {
+  void seat_rows(const Batch& patterns) {
     seated_ = patterns.items.data();
     if (patterns.size() < tile_ || live_count_ < tile_ || keys_[0]) seat_each_row(patterns);
   }
-  void seat_each_row(Batch patterns);
+  void seat_each_row(const Batch& patterns);
   void set_live(int64_t place, bool live);
   void set_key(int64_t place, uint64_t bits);
 
@@ -115,10 +115,10 @@ class alignas(128) Runner {
   void require_settled(Phase phase) const;
 
   // sequences.cpp
-  void run_sequences(Batch batch, const std::function<void()>& after_tile);
-  void seat_steps(Batch batch, int64_t time);
-  void load_states(Batch batch);
-  void save_states(Batch batch, int64_t time);
+  void run_sequences(const Batch& batch, const std::function<void()>& after_tile);
+  void seat_steps(const Batch& batch, int64_t time);
+  void load_states(const Batch& batch);
+  void save_states(const Batch& batch, int64_t time);
 
   const Schedule& schedule_;
   Function prepare_, each_tile_, back_, finish_;

@@ -19,7 +19,7 @@ int64_t Runner::state_size() const {
   return size;
 }
 
-void Runner::run_sequences(Batch batch, const std::function<void()>& after_tile) {
+void Runner::run_sequences(const Batch& batch, const std::function<void()>& after_tile) {
   const Tile& tile = schedule_.tile;
   const Precision precision = schedule_.module.precision;
   const bool goes_back = std::ranges::count(schedule_.states, false, &State::forwards) > 0;
@@ -53,7 +53,7 @@ void Runner::run_sequences(Batch batch, const std::function<void()>& after_tile)
 }
 
 // Padding is the first step of a real sequence, over and over: no state runs away in it, and no derivative leaves it.
-void Runner::seat_steps(Batch batch, int64_t time) {
+void Runner::seat_steps(const Batch& batch, int64_t time) {
   const int64_t steps = schedule_.tile.steps, width = schedule_.tile.width();
   const auto shift = static_cast<uint32_t>(time - std::exchange(seated_time_, time));
   if (time >= calm_from_ && time + steps <= calm_until_) {
@@ -78,7 +78,7 @@ void Runner::seat_steps(Batch batch, int64_t time) {
   if (time < calm_from_ || time + steps > calm_until_) calm_until_ = 0;
 }
 
-void Runner::load_states(Batch batch) {
+void Runner::load_states(const Batch& batch) {
   for (int64_t lane = 0; lane < schedule_.tile.width(); ++lane) {
     const Packing::Run& run = packing_.at(lane, 0);
     if (run.steps == 0 || run.begins) continue;
@@ -90,7 +90,7 @@ void Runner::load_states(Batch batch) {
   }
 }
 
-void Runner::save_states(Batch batch, int64_t time) {
+void Runner::save_states(const Batch& batch, int64_t time) {
   const int64_t width = schedule_.tile.width();
   if (time + schedule_.tile.steps < calm_until_) return;
   for (int64_t place = 0; place < tile_; ++place) {

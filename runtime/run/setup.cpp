@@ -44,7 +44,7 @@ SharedProgram Setup::compile(const Job& job, Load batch, int threads, double cyc
   return {shares, programs->compile(std::move(schedule))};
 }
 
-int64_t patterns_in(const Dataset& data, Batch batch) {
+int64_t patterns_in(const Dataset& data, const Batch& batch) {
   if (data.sequences.empty()) return batch.size();
   int64_t steps = 0;
   for (const uint32_t item : batch.items) {

@@ -35,7 +35,7 @@ class Setup {
 };
 
 // The patterns that count in the batch's error: its rows, or the steps of its sequences.
-int64_t patterns_in(const Dataset& data, Batch batch);
+int64_t patterns_in(const Dataset& data, const Batch& batch);
 
 // What a batch of so many of the data's rows or sequences asks of the code, with windows of at most so many steps.
 Load load_of(const Dataset& data, int64_t items, int64_t window = Window().last);

@@ -187,7 +187,7 @@ class Batched : public Descent {
     states_ = std::move(pooled);
   }
 
-  void update(Batch batch, Place& place) {
+  void update(const Batch& batch, Place& place) {
     const int64_t patterns = patterns_in(data_, batch);
     place.error += gradient_.run(batch);
     place.patterns += patterns;
