@@ -103,8 +103,10 @@ LiveModel::Machine LiveModel::machine_of(const Settings& settings) {
 }
 
 std::unique_ptr<Setup> LiveModel::set_up(const Settings& settings, Dataset layout, const std::vector<bool>& frozen) {
-  return std::make_unique<Setup>(model_.network(), find_target(settings.cpu), settings.settling, weights(settings.seed),
-                                 std::move(layout), frozen);
+  auto setup = std::make_unique<Setup>(model_.network(), find_target(settings.cpu), settings.settling,
+                                       weights(settings.seed), std::move(layout), frozen);
+  setup->programs = model_.programs();
+  return setup;
 }
 
 LiveModel::KeptPass& LiveModel::find_pass(const Reading& reading) {

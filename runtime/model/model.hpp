@@ -85,6 +85,7 @@ class Model {
   SavedModel to_saved() const;
 
   // For hosts, which change weights themselves and keep compiled code between calls.
+  const std::shared_ptr<ProgramStore>& programs() const { return programs_; }
   Precision precision() const { return precision_; }
   const Weights& given_weights() const { return *weights_; }
   void set_weights(Weights weights, Precision precision) { weights_ = std::move(weights), precision_ = precision; }

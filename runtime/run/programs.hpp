@@ -1,4 +1,4 @@
-// The code that a model has been trained with. Compiling takes a hundred times as long as a small fit, and a host may
+// The code that a model has run. Compiling takes a hundred times as long as a small fit, and a host may
 // make thousands of those.
 #pragma once
 

@@ -41,6 +41,26 @@ void absorb(Matrix factor, Eigen::Ref<Eigen::MatrixXd> rows, bool triangular) {
   }
 }
 
+// Cholesky's factor, in the lower triangle, if there is one. It goes by tiles, for which Eigen needs no heap.
+bool factorise(Eigen::Ref<Eigen::MatrixXd> square) {
+  constexpr Eigen::Index side = 96;
+  const Eigen::Index size = square.rows();
+  const auto tile = [&](Eigen::Index row, Eigen::Index column) -> Eigen::Ref<Eigen::MatrixXd> {
+    return square.block(row, column, std::min(side, size - row), std::min(side, size - column));
+  };
+  for (Eigen::Index k = 0; k < size; k += side) {
+    Eigen::Ref<Eigen::MatrixXd> pivot = tile(k, k);
+    const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(pivot);
+    if (factor.info() != Eigen::Success) return false;
+    for (Eigen::Index i = k + side; i < size; i += side) {
+      factor.matrixU().solveInPlace<Eigen::OnTheRight>(tile(i, k));
+      for (Eigen::Index j = k + side; j < i; j += side) tile(i, j).noalias() -= tile(i, k) * tile(j, k).transpose();
+      tile(i, i).selfadjointView<Eigen::Lower>().rankUpdate(tile(i, k), -1);
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 LeastSquares::LeastSquares(int64_t unknowns)
@@ -145,7 +165,7 @@ void LeastSquares::damp_normal(double damping, double floor) {
     floor *= 100;
     std::ranges::copy(scaled_, damped_.begin());
     square.diagonal().array() += damping + floor;
-  } while (Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>>(square).info() != Eigen::Success && floor < 1);
+  } while (!factorise(square) && floor < 1);
   square.triangularView<Eigen::Lower>().solveInPlace(damped.col(unknowns).head(unknowns));
   square.triangularView<Eigen::StrictlyUpper>() = square.transpose();
 }

@@ -107,10 +107,13 @@ class Marquardt : public Iterative {
     });
   }
 
+  // NaN where there would be no going on from those weights.
   double error_at(Batch patterns, const Elements& weights) {
     vector.set(setup.parameters, weights);
     try {
-      return error(patterns);
+      const double reached = error(patterns);
+      if (setup.context.network.settles && std::isfinite(reached)) sum_over(&Share::rows, patterns, [](Share&) {});
+      return reached;
     } catch (const NotSettled&) {
       return NAN;
     }

@@ -1,4 +1,6 @@
 // What training costs a host.
+#include <cstring>
+
 #include "tests/api/allocations.hpp"
 #include "tests/api/models.hpp"
 
@@ -28,10 +30,27 @@ TEST_CASE("no method allocates once it is under way" * doctest::skip(sanitized))
       CHECK(allocations_in_training(source, sample.data(), {.method = method}) == 0);
     }
   }
+  CHECK(allocations_in_training("input x[3]\nh = tanh(dense(x, 80))\noutput y = dense(h, 2)", Sample(300).data(),
+                                {.method = "lm"}) == 0);
   CHECK(allocations_in_training(settling, sample.data(), {}) == 0);
   CHECK(allocations_in_training(plain, sample.data(), {.batch = 1}) == 0);
   CHECK(allocations_in_training(plain, sample.data(), {.batch = 20, .clip = 1, .threads = 2}) == 0);
   CHECK(allocations_in_training(recurrent, sample.data(), {.window = 7}) == 0);
+
+  // The other process is imagined, and finds just what this one does.
+  const auto sum = [](void*, void* elements, size_t count, size_t size) {
+    if (count == 2)
+      return static_cast<double*>(elements)[1] = static_cast<double*>(elements)[0], 1;  // a length by rank
+    for (size_t k = 0; k < count; ++k)
+      size == sizeof(float) ? static_cast<float*>(elements)[k] *= 2 : static_cast<double*>(elements)[k] *= 2;
+    return 1;
+  };
+  const netc_cluster pair = {0, 2, 0, sum, [](void*, const void* own, size_t size, void* all) {
+                               for (const int rank : {0, 1})
+                                 std::memcpy(static_cast<char*>(all) + rank * size, own, size);
+                               return 1;
+                             }};
+  CHECK(allocations_in_training(plain, sample.data(), {.batch = 8, .cluster = &pair}) == 0);
 
   const char* hidden_markov = R"(
     input symbol: class(3)

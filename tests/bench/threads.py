@@ -1,6 +1,7 @@
 """Times `threads = auto` against one thread, beside other busy programs: threads.py NETC [CASE ...]."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -24,16 +25,19 @@ def gains(netc, case, folder):
         return json.loads(text)["train_seconds"]
 
     epochs = int(20 / seconds(20, 1))
+    cores = sorted(os.sched_getaffinity(0))
     for count in BUSY:
         with ExitStack() as others:
-            for _ in range(count):
-                others.callback(others.enter_context(subprocess.Popen([sys.executable, "-c", "while 1: pass"])).kill)
+            for k in range(count):
+                other = others.enter_context(subprocess.Popen([sys.executable, "-c", "while 1: pass"]))
+                others.callback(other.kill)
+                os.sched_setaffinity(other.pid, [cores[k % len(cores)]])
             yield median(seconds(epochs, 1) / seconds(epochs, "auto") for _ in range(5))
 
 
 def main():
     print("| Busy programs |", " | ".join(map(str, BUSY)), "|\n|---|" + "--:|" * len(BUSY))
-    for name in sys.argv[2:] or ("tiny", "mnist", "rbf", "lstm"):
+    for name in sys.argv[2:] or ("online", "tiny", "tabular", "mnist", "rbf", "lstm"):
         with tempfile.TemporaryDirectory() as folder:
             cells = [f"{gain:.2f}" for gain in gains(Path(sys.argv[1]).resolve(), CASES[name], Path(folder))]
         print(f"| `{name}` |", " | ".join(cells), "|", flush=True)

@@ -1,4 +1,5 @@
 // lbfgs, lm and baum_welch, against closed forms and plain algorithms.
+#include "runtime/train/least_squares.hpp"
 #include "runtime/train/line_search.hpp"
 #include "tests/train/bench.hpp"
 
@@ -92,6 +93,13 @@ TEST_CASE("lm and lbfgs follow Rosenbrock's valley") {
     CHECK(found.training.stopped == Stop::Converged);
     CHECK(found.training.epochs < 60);
   }
+}
+
+TEST_CASE("lm keeps to weights at which the derivative settles too") {
+  // The small input lets the value settle sooner than its derivative, and the best weight is beyond both.
+  const Trained trained = Bench("input x\nweight w = 0.5\nsettle s = w * s + x\noutput y = s\n", "x,y\n0.001,0.1\n")
+                              .train({{"method", "lm"}, {"settle_limit", "200"}});
+  CHECK(trained.weights[0][0] == doctest::Approx(std::pow(1e-12, 1 / 200.0)).epsilon(0.02));
 }
 
 TEST_CASE("a trial step is shortened if its error is not finite, or does not settle") {
@@ -203,6 +211,25 @@ TEST_CASE("baum_welch refuses what is no likelihood of probabilities") {
   refuses("error = sum(joint)", {"no `log`"});
   refuses("error = log(sum(joint))^2", {"not the last"});
   refuses("error = log(sum(joint))", {"epoch 1", "likelihood"});
+}
+
+TEST_CASE("the normal equations give the step that the rows do, with several tiles of unknowns") {
+  constexpr size_t unknowns = 200, columns = unknowns + 1;
+  Random random(1, Random::Use::Noise);
+  LeastSquares by_rows(unknowns), by_normal(unknowns);
+  const std::span<double> normal = by_normal.clear_to_normal();
+  Elements row(columns);
+  for (size_t count = 0; count < 2 * unknowns; ++count) {
+    for (double& element : row) element = random.normal();
+    by_rows.add(row);
+    for (size_t k = 0; k < normal.size(); ++k) normal[k] += row[k / columns] * row[k % columns];
+  }
+  by_rows.fold();
+  const auto move = [](LeastSquares& problem) {
+    const std::span<const double> found = problem.step(Elements(unknowns, 20), 1e9, 0, 1e-16).move;
+    return Weights{{found.begin(), found.end()}};
+  };
+  check_near(move(by_normal), move(by_rows), 1e-10);
 }
 
 TEST_CASE("lm solves a problem that is large enough for the normal equations") {
