@@ -7,11 +7,10 @@ namespace netc {
 void Pace::end_stay() {
   const Time left = balance();
   if (left < Time()) {
-    rest_ = std::min<Time>(penalty_ * (stake - left), longest);
+    resting_ = std::min<Time>(penalty_ * (stake - left), longest) / (2 * *usual_) * 2;
     penalty_ = std::min(growth * penalty_, growth * growth * growth);
     stay_ = proven;
   } else {
-    rest_ = glance;
     if (spent_ > 2 * proven) penalty_ = growth;
     stay_ = std::min<Time>(growth * spent_, longest);
   }
@@ -21,9 +20,9 @@ void Pace::end_stay() {
   rounds_ = 0;
 }
 
-void Pace::end_rest() {
+void Pace::end_glance() {
   // Threads that gain next to nothing are better left to other programs.
-  usual_ = (spent_ - spent_ / 16) / rounds_;
+  usual_ = std::max<Time>((spent_ - spent_ / 16) / rounds_, Time(1));
   alone_ = false;
   spent_ = {};
   rounds_ = 0;

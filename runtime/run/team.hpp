@@ -36,15 +36,18 @@ class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
     static_assert(sizeof(Task) <= sizeof(task_) && alignof(Task) <= alignof(Call) &&
                   std::is_trivially_destructible_v<Task>);
     if (threads_.empty()) return task(0);
-    const auto start = std::chrono::steady_clock::now();
-    double total = 0;
-    if (pace_.alone()) {
+    const auto run_alone = [&] {
+      double total = 0;
       for (int share = 0; share < shares_; ++share) total += task(share);
-    } else {
+      return total;
+    };
+    if (pace_.skips_round()) return run_alone();
+    const auto start = std::chrono::steady_clock::now();
+    if (!pace_.alone()) {
       new (task_.data()) Task(task);
       call_ = [](const void* erased, int share) { return (*std::launder(static_cast<const Task*>(erased)))(share); };
-      total = run_together();
     }
+    const double total = pace_.alone() ? run_alone() : run_together();
     pace_.count_round(std::chrono::steady_clock::now() - start);
     return total;
   }

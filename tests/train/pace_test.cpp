@@ -23,7 +23,7 @@ double gain(Pace& pace, Way together, Way alone, Pace::Time length) {
     const Pace::Time taken = way.round + (slice >= 3ms ? way.wait : 0ms);
     slice %= 3ms;
     all += taken;
-    pace.count_round(taken);
+    if (!pace.skips_round()) pace.count_round(taken);
   }
   return rounds * (std::chrono::duration<double>(alone.round) / length) *
          (1 + std::chrono::duration<double>(alone.wait) / 3ms);
