@@ -31,11 +31,24 @@ void alternate_columns(const Plan& plan, Kernel& kernel) {
   tiling.straight = false;
 }
 
+// An update for one pattern starts where the forward pass has ended, and ends where the next will start.
+void update_backwards(Plan& plan, int64_t first_cache) {
+  int64_t bytes = 0;
+  for (const Buffer& buffer : plan.buffers)
+    bytes += buffer.layout.region == Region::Parameters ? buffer.layout.size * bytes_of(plan.precision) : 0;
+  for (Kernel& kernel : plan.kernels) {
+    if (bytes > first_cache && kernel.reduced == 0 && kernel.extents.size() > 2 &&
+        plan.layout(kernel.stores[0].access).region == Region::Parameters)
+      kernel.tiling.backwards = ~(AxisSet{1} << kernel.tiling.lane_axis.value_or(0));
+  }
+}
+
 }  // namespace
 
 void alternate_products(Plan& plan) {
   constexpr int64_t first_cache = first_cache_bytes * 3 / 2;  // more than this overflows it for certain
   if (plan.tile.width() > 1 || plan.repetitive) return;
+  if (plan.one_phase() && !plan.turn) update_backwards(plan, first_cache);
   const auto repeats = [&](const Kernel& kernel) {
     if (plan.turn) return kernel.phase == Phase::Tile && kernel.loop == 0;
     return kernel.loop != 0 && kernel.loop == plan.loops[kernel.loop].in_time && plan.tile.steps > 1;

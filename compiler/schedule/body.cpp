@@ -140,22 +140,53 @@ Vector Body::read(const Access& access, const Point& point) {
   return builder_.add({.code = Code::Gather, .operands = {offsets.id}, .count = lanes_at(point), .address = from});
 }
 
+Vector Body::combined(const Store& store, const Address& to, Vector x, int count) {
+  const std::optional<size_t> pass = kernel_.tiling.pass_axis;
+  if (!pass && store.fresh) return x;
+  const Vector sum = emit(store.combine, Vectors{load(to, count), x});
+  if (!store.fresh) return sum;
+  Address round;
+  advance(round, stretches_[*pass], 1);
+  return select(equal(builder_.add({.code = Code::Counter, .address = round}), 0), x, sum);
+}
+
 void Body::store(const Store& store, const Address& to, Vector x, int count) {
-  if (const std::optional<size_t> pass = kernel_.tiling.pass_axis; pass || !store.fresh) {
-    const Vector combined = emit(store.combine, Vectors{load(to, count), x});
-    Address round;
-    if (store.fresh) advance(round, stretches_[*pass], 1);
-    x = store.fresh ? select(equal(builder_.add({.code = Code::Counter, .address = round}), 0), x, combined) : combined;
-  }
-  builder_.store(to, x, count, !kernel_.tiling.lane_axis);
+  builder_.store(to, combined(store, to, x, count), count, !kernel_.tiling.lane_axis);
 }
 
 // A whole vector reaches the next load sooner than a part of one. The padding of weights and of what is laid out
 // like them stays 0, so that update rules can run over it.
-void Body::store(const Store& store, const Point& point, Vector x) {
-  const Address to = address(store.access, point);
-  if (!plan_.ends_in_padding(kernel_, store.access)) return this->store(store, to, x, lanes_at(point));
-  this->store(store, to, to.region >= Region::Scratch ? x : inside(point, x, 0), builder_.lanes());
+void Body::store(const Store& store, std::span<const Point> points, std::span<const Vector> values) {
+  struct Write {
+    Address to;
+    Vector x;
+    int count;
+  };
+  const bool padded = plan_.ends_in_padding(kernel_, store.access);
+  // Stores are held back, since a load waits long for that of a short row just before it. Windows that overlap then add
+  // up in registers.
+  std::vector<Write> writes;
+  const auto flush = [&] {
+    for (const auto& [to, x, count] : std::exchange(writes, {}))
+      builder_.store(to, x, count, !kernel_.tiling.lane_axis);
+  };
+  for (size_t k = 0; k < points.size(); ++k) {
+    const Address to = address(store.access, points[k]);
+    const int count = padded ? builder_.lanes() : lanes_at(points[k]);
+    const Vector x = padded && to.region < Region::Scratch ? inside(points[k], values[k], 0) : values[k];
+    const auto meets = [&](const Write& write) {
+      return write.to.terms != to.terms ||
+             (write.to.offset < to.offset + count && to.offset < write.to.offset + write.count);
+    };
+    const auto met = std::ranges::find_if(writes, meets);
+    if (met != writes.end() && met->to == to && met->count == count && !store.fresh) {
+      met->x = emit(store.combine, Vectors{met->x, x});
+      continue;
+    }
+    if (met != writes.end()) flush();
+    writes.push_back({to, combined(store, to, x, count), count});
+  }
+  flush();
 }
 
 }  // namespace netc

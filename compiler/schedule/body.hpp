@@ -40,12 +40,13 @@ class Body {
   Address address(const Access& access, const Point& point);
   Vector load(const Address& from, int count);
   void store(const Store& store, const Address& to, Vector x, int count);
-  void store(const Store& store, const Point& point, Vector x);
+  void store(const Store& store, std::span<const Point> points, std::span<const Vector> values);
 
  private:
   Address position(const Affine& index, const Point& point, int64_t pattern_stride) const;
   Vector compute(const Term& term, const Point& point);
   Vector at_hand(const Address& from, int count, int64_t stride);
+  Vector combined(const Store& store, const Address& to, Vector x, int count);  // with what is there
   Vector read(const Access& access, const Point& point);
   bool picks_by_lane(const Access& access) const;
 

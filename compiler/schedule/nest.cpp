@@ -62,6 +62,8 @@ class LoopNest {
     if (extent / step > 1 && !tiling_.straight) {
       carried = builder_.loop(extent / step, carried, [&](Register counter, Vectors values) {
         if (contains(tiling_.alternating, axis)) counter = turned(counter, extent / step);
+        if (contains(tiling_.backwards, axis))
+          return over({counter, -step, (extent / step - 1) * step, step}, std::move(values));
         return over({counter, step, 0, step}, std::move(values));
       });
       done = extent / step * step;
@@ -79,7 +81,7 @@ class LoopNest {
                   ahead = 16 * line;
     kernel_.for_each_load([&](const Access& load) {
       const Layout& layout = plan_.layout(load);
-      if (layout.region > Region::State || layout.size < large || load.pick) return;
+      if (layout.region > Region::State || layout.size < large || load.pick || tiling_.backwards != 0) return;
       std::map<int64_t, Address> lines;
       for (const Point& point : points) {
         const Address at = block.address(load, point);
@@ -105,7 +107,7 @@ class LoopNest {
     }
     Point point(stretches_.size());
     for (const Vector column : transpose(rows, count)) {
-      block.store(kernel_.stores[0], point, column);
+      block.store(kernel_.stores[0], {&point, 1}, {&column, 1});
       ++point[from];
     }
   }
@@ -117,9 +119,7 @@ class LoopNest {
     std::vector<Vectors> values;
     values.reserve(kernel_.stores.size());
     for (const Store& store : kernel_.stores) values.push_back(block.values(store.value, points));
-    for (size_t s = 0; s < values.size(); ++s) {
-      for (size_t k = 0; k < points.size(); ++k) block.store(kernel_.stores[s], points[k], values[s][k]);
-    }
+    for (size_t s = 0; s < values.size(); ++s) block.store(kernel_.stores[s], points, values[s]);
   }
 
   static double neutral(const Store& store) {
@@ -142,7 +142,8 @@ class LoopNest {
 
     if (folds()) return fold_and_store(points, sums);
     Body block = body();
-    for (size_t k = 0; k < results; ++k) block.store(store_of(k), points[k % points.size()], sums[k]);
+    for (size_t k = 0; k < results; k += points.size())
+      block.store(store_of(k), points, std::span(sums).subspan(k, points.size()));
   }
 
   Vectors accumulate(std::span<const Point> points, Vectors sums) {

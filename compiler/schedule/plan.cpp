@@ -81,6 +81,10 @@ bool Plan::ends_in_padding(const Kernel& kernel, const Access& store) const {
          kernel.extents[*axis] == layout(store).shape[*padded];
 }
 
+bool Plan::has_short_rows(const Kernel& kernel, const Access& access, std::optional<size_t> axis) const {
+  return axis && kernel.extents[*axis] % lanes() != 0 && !layout(access).padded_axis;
+}
+
 bool Plan::gathers(const Kernel& kernel, const Access& load, size_t axis) const {
   const int64_t step = stride(load, axis);
   return (step != 0 && step != 1) || (load.pick && contains(kernel.terms[*load.pick].axes, axis));

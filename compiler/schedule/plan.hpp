@@ -61,6 +61,7 @@ struct Tiling {
   std::optional<size_t> pass_axis;  // but for this one, each of whose rounds adds to all the results in memory
   int64_t chains = 1;               // accumulators for each result, so that additions overlap
   bool straight = false;            // written out with no loops
+  AxisSet backwards = 0;            // the loops that run from their end
   AxisSet alternating = 0;          // the loops that run backwards every other time
   double cycles = 0;
 };
@@ -142,6 +143,8 @@ struct Plan {
   int64_t offset(const Access& access) const;  // of its first element
   // Whether the last vector along the kernel's lanes may be stored whole.
   bool ends_in_padding(const Kernel& kernel, const Access& store) const;
+  // Whether a vector along that loop may reach into the next row.
+  bool has_short_rows(const Kernel& kernel, const Access& access, std::optional<size_t> axis) const;
   // Whether the elements that a load takes along that loop lie apart.
   bool gathers(const Kernel& kernel, const Access& load, size_t axis) const;
   // A kernel that copies between two layouts of one array, each contiguous along the given axis.

@@ -58,7 +58,8 @@ class TileSearch {
   struct Work {
     AxisSet axes;
     double arithmetic = 0, loads = 0;
-    double bytes = 0, most_bytes = 0;  // of one load, and of its whole array
+    const Access* load = nullptr;
+    double most_bytes = 0;  // of its whole array
   };
 
   void count_work() {
@@ -77,10 +78,8 @@ class TileSearch {
         work_.push_back({term.axes, term.kind == Term::Kind::Apply ? static_cast<double>(cost_of(term.op)) : 1});
       } else {
         const bool gathers = lane_axis_ && plan_.gathers(kernel_, term.access, *lane_axis_);
-        const double element = bytes_of(plan_.precision);
-        work_.push_back({term.axes, 0, gathers ? 4.0 * plan_.lanes() : 1,
-                         lane_axis_ && contains(term.axes, *lane_axis_) ? element * plan_.lanes() : element,
-                         element * static_cast<double>(size_of(plan_.layout(term.access).shape))});
+        work_.push_back({term.axes, 0, gathers ? 4.0 * plan_.lanes() : 1, &term.access,
+                         static_cast<double>(size_of(plan_.layout(term.access).shape) * bytes_of(plan_.precision))});
       }
     }
   }
@@ -110,45 +109,74 @@ class TileSearch {
     return points(block, ~kernel_.reduced) * static_cast<double>(kernel_.stores.size());
   }
 
-  // What a round waits for the second-level cache. In the first, a large kernel finds only what the block before has
+  // What a load reads in all the rounds of one block. Windows that slide read the same elements again.
+  double panel_bytes(const Work& work, const Shape& block) const {
+    const auto reach = [&](size_t axis) {
+      const int64_t extent = kernel_.extents[axis];
+      return contains(kernel_.reduced, axis) ? extent
+                                             : std::min(block[axis] * (axis == lane_axis_ ? plan_.lanes() : 1), extent);
+    };
+    double elements = 1;
+    for (size_t axis = 0; axis < block.size(); ++axis)
+      elements *= contains(work.axes, axis) ? static_cast<double>(reach(axis)) : 1;
+    const Layout& layout = plan_.layout(*work.load);
+    for (size_t k = 0; k < work.load->index.size(); ++k) {
+      int64_t reads = 1, span = 1;
+      for (size_t axis = 0; axis < block.size(); ++axis) {
+        const int64_t stride = std::abs(work.load->index[k].strides[axis]);
+        reads *= stride != 0 ? reach(axis) : 1;
+        span += stride * (reach(axis) - 1);
+      }
+      int64_t distinct = std::min(reads, span);
+      if (k == layout.padded_axis && lane_axis_ && work.load->index[k].strides[*lane_axis_] != 0)
+        distinct = round_up(distinct, plan_.lanes());
+      elements *= static_cast<double>(distinct) / static_cast<double>(reads);
+    }
+    return elements * bytes_of(plan_.precision);
+  }
+
+  // What a block waits for the second-level cache. In the first, a large kernel finds only what the block before has
   // read too, and that only if all that a block reads fits there.
   double streaming_cycles(const Shape& block) const {
-    Shape panel = block;
-    for (const size_t axis : reduced_) panel[axis] = rounds_[axis];
+    if (all_bytes() <= first_cache_bytes) return 0;
     AxisSet moving = 0;
     for (const size_t axis : parallel_) moving = block[axis] < rounds_[axis] ? AxisSet{1} << axis : moving;
-    double all_bytes = 0, panel_bytes = 0, round_bytes = 0, new_bytes = 0;
+    double bytes = 0, new_bytes = 0;
     for (const Work& work : work_) {
-      all_bytes += work.most_bytes;
-      panel_bytes += std::min(work.bytes * points(panel, work.axes), work.most_bytes);
-      round_bytes += work.bytes * points(block, work.axes);
-      new_bytes += (work.axes & moving) != 0 ? work.bytes * points(block, work.axes) : 0;
+      const double own = work.load ? panel_bytes(work, block) : 0;
+      bytes += own;
+      new_bytes += (work.axes & moving) != 0 ? own : 0;
     }
-    return (all_bytes <= first_cache_bytes     ? 0
-            : panel_bytes <= first_cache_bytes ? new_bytes
-                                               : round_bytes) /
-           second_cache_rate;
+    return (bytes <= first_cache_bytes ? new_bytes : bytes) / second_cache_rate;
+  }
+
+  double all_bytes() const {
+    double bytes = 0;
+    for (const Work& work : work_) bytes += work.most_bytes;
+    return bytes;
   }
 
   // Each block of results would otherwise read the operands afresh from beyond the second-level cache.
   bool wants_passes() const {
     constexpr double ample_rounds = 128;
-    double bytes = 0;
-    for (const Work& work : work_) bytes += work.most_bytes;
-    return reduced_.size() > 1 && bytes > cache_bytes &&
+    return reduced_.size() > 1 && all_bytes() > cache_bytes &&
            points(rounds_, kernel_.reduced) >= ample_rounds * static_cast<double>(rounds_[reduced_[0]]);
   }
 
   // For one block of results, from start to store.
   double block_cycles(const Shape& block, int64_t chains) const {
     const Work work = work_in(block);
+    const double rounds = points(rounds_, kernel_.reduced) / static_cast<double>(chains);
     const double round = std::max({work.arithmetic / arithmetic_rate, work.loads / load_rate,
-                                   (work.arithmetic + work.loads + 2) / issue_rate, streaming_cycles(block)}) +
+                                   (work.arithmetic + work.loads + 2) / issue_rate, streaming_cycles(block) / rounds}) +
                          work.loads * load_friction;
     if (reduced_.empty()) return round;
     const bool folds = lane_axis_ && contains(kernel_.reduced, *lane_axis_);
-    const double rounds = points(rounds_, kernel_.reduced) / static_cast<double>(chains);
-    return rounds * std::max(round, add_latency * chain_length_) + results(block) * (folds ? 2 : 1) + (folds ? 12 : 6);
+    const Store& store = kernel_.stores[0];
+    const double waiting =
+        !folds && !store.fresh && plan_.has_short_rows(kernel_, store.access, lane_axis_) ? 16 + results(block) : 0;
+    return rounds * std::max(round, add_latency * chain_length_) + waiting + results(block) * (folds ? 2 : 1) +
+           (folds ? 12 : 6);
   }
 
   // The whole block and the smaller ones left at the ends of loops, each with how often it runs.
@@ -227,6 +255,8 @@ class TileSearch {
   void unroll_for_overlap(Tiling& tiling) const {
     const int cost = kernel_.cost();
     int64_t wanted = plan_.terse ? 1 : cost <= 40 ? 4 : cost <= 100 ? 2 : 1;
+    // Each round then waits once for the stores of the last.
+    if (wanted == 4 && cost <= 8 && plan_.has_short_rows(kernel_, kernel_.stores[0].access, lane_axis_)) wanted = 16;
     for (const size_t axis : std::views::reverse(parallel_)) {
       int64_t& unroll = tiling.unroll[axis];
       for (unroll = std::min(wanted, rounds_[axis]); rounds_[axis] % unroll != 0 && rounds_[axis] < 8 * wanted;)
