@@ -74,6 +74,11 @@ Vector emit(Op op, std::span<const Vector> operands) {
   __builtin_unreachable();
 }
 
+Vector add_scaled(Vector a, Vector b, Vector sum) {
+  const Vector counts = as_mask(a);
+  return a.builder->target().has_masks ? select(counts, fma(a, b, sum), sum) : fma(a, select(counts, b, 0), sum);
+}
+
 int cost_of(Op op) {
   using enum Op;
   switch (op) {

@@ -157,10 +157,10 @@ class LoopNest {
       for (const Store& store : kernel_.stores) {
         const std::vector<TermId> products = kernel_.products(store);
         for (const TermId product : products) {
-          const Few<TermId>& factors = kernel_.terms[product].operands;
+          const Term& term = kernel_.terms[product];
           for (size_t k = 0; k < here.size(); ++k) {
-            const Vector a = block.value(factors[0], here[k]), b = block.value(factors[1], here[k]);
-            sum[k] = keep(fma(a, b, sum[k]), sum[k]);
+            const Vector a = block.value(term.operands[0], here[k]), b = block.value(term.operands[1], here[k]);
+            sum[k] = keep(term.op == Op::Scale ? add_scaled(a, b, sum[k]) : fma(a, b, sum[k]), sum[k]);
           }
         }
         for (size_t k = 0; k < here.size() && products.empty(); ++k) {

@@ -41,7 +41,8 @@ std::vector<TermId> Kernel::products(const Store& store) const {
   std::vector<TermId> products = {store.value};
   while (terms[products.back()].kind == Term::Kind::Fma) products.push_back(terms[products.back()].operands[2]);
   const Term& last = terms[products.back()];
-  return last.kind == Term::Kind::Apply && last.op == Op::Mul ? products : std::vector<TermId>();
+  return last.kind == Term::Kind::Apply && (last.op == Op::Mul || last.op == Op::Scale) ? products
+                                                                                        : std::vector<TermId>();
 }
 
 BufferId Plan::add(Buffer buffer) {
