@@ -11,7 +11,8 @@ namespace netc {
 
 struct ParameterLayout {
   // `frozen` is by weight, or empty. Frozen weights lie with the figures, where no update or gradient reaches.
-  ParameterLayout(const Signature& signature, int lanes, const std::vector<bool>& frozen = {});
+  // `batch` is the patterns for each update; with 1, the weights lie as is best for one pattern's way through them.
+  ParameterLayout(const Signature& signature, int lanes, const std::vector<bool>& frozen = {}, int64_t batch = 1);
 
   const Layout& weight(size_t index) const { return sites.at({Role::Weight, static_cast<uint32_t>(index)}); }
   // The same place in the k-th array of a region that is laid out like the weights.
@@ -24,6 +25,7 @@ struct ParameterLayout {
   std::map<Site, Layout> sites;
   int lanes;
   std::vector<uint32_t> trained;                 // the weights that are not frozen
+  std::vector<uint32_t> by_columns;              // those of them whose first axis is contiguous
   int64_t weights_offset = 0, weights_size = 0;  // those come last, in one run whose padding is 0
   int64_t size = 0;
 };

@@ -13,7 +13,8 @@ class Pass {
     Weights totals;                // those in Region::Gradient, if the job has any
   };
 
-  // `load` is the most that run() is given. The setup's own data only say how rows are laid out.
+  // `load` is the most that run() is given. The setup's own data only say how rows are laid out, and none of its
+  // weights may lie by columns.
   Pass(const Setup& setup, const Job& job, Load load, int threads);
 
   int64_t state_size() const { return shares_[0].runner.state_size(); }

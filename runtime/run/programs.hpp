@@ -25,7 +25,7 @@ class ProgramStore {
     int threads, processes;
     Target target;
     Precision precision;
-    std::vector<uint32_t> trained;
+    std::vector<uint32_t> trained, by_columns;
     RowLayout row;
     Patience patience;
     bool operator==(const Request&) const = default;

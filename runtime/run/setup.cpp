@@ -3,9 +3,9 @@
 namespace netc {
 
 Setup::Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset,
-             const std::vector<bool>& frozen)
+             const std::vector<bool>& frozen, int64_t batch)
     : data(std::move(dataset)),
-      layout(network.signature, target.lanes(data.precision), frozen),
+      layout(network.signature, target.lanes(data.precision), frozen, batch),
       parameters(data.precision, layout.size, "the weights"),
       context{network, target, data.precision, layout, data.layout, patience} {
   pack(weights, data.codings);
@@ -30,8 +30,11 @@ Weights Setup::unpack(const Reals& block) const {
 }
 
 ProgramStore::Request Setup::request(const Query& query, Load batch, int threads) const {
-  return {query,          batch,       threads,         cluster.size(), context.target, context.precision,
-          layout.trained, context.row, context.patience};
+  return {query,          batch,
+          threads,        cluster.size(),
+          context.target, context.precision,
+          layout.trained, layout.by_columns,
+          context.row,    context.patience};
 }
 
 SharedProgram Setup::compile(const Query& query, Load batch, int threads) const {

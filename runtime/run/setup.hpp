@@ -11,8 +11,9 @@ using Weights = std::vector<Elements>;  // in the signature's order
 
 class Setup {
  public:
+  // The last two are those of ParameterLayout.
   Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset,
-        const std::vector<bool>& frozen = {});
+        const std::vector<bool>& frozen = {}, int64_t batch = 1);
   Setup(const Setup&) = delete;
 
   void pack(const Weights& weights, std::span<const Coding> codings);

@@ -10,6 +10,7 @@ struct Build {
   std::string cpu = "native";
   Precision precision = Precision::F64;
   std::optional<Tile> tile;  // by default, the scheduler's choice
+  int64_t batch = 1;         // that the weights are laid out for
 };
 
 std::string to_string(const Build& build);
