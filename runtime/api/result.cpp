@@ -10,7 +10,7 @@ void netc_result::add(std::string name, std::vector<std::string> texts) {
 void netc_result::seal() {
   views.reserve(tensors.size() + texts_.size());
   for (const auto& [name, shape, elements] : tensors)
-    views.push_back({name.c_str(), NETC_FLOAT, sizeof(double), elements.data(), shape.size(), shape.data()});
+    views.emplace_back(name.c_str(), NETC_FLOAT, sizeof(double), elements.data(), shape.size(), shape.data());
   for (auto& [name, texts, pointers, count] : texts_) {
     for (const std::string& one : texts) pointers.push_back(one.c_str());
     count = std::ssize(texts);

@@ -76,7 +76,7 @@ std::vector<std::string> labels_of(std::span<const Field> fields, std::span<cons
 
 void append_weights(std::span<const Weight> declared, Weights weights, std::vector<Tensor>& into) {
   for (size_t k = 0; k < weights.size(); ++k) {
-    if (!weights[k].empty()) into.push_back({declared[k].name, declared[k].shape, std::move(weights[k])});
+    if (!weights[k].empty()) into.emplace_back(declared[k].name, declared[k].shape, std::move(weights[k]));
   }
 }
 

@@ -52,12 +52,12 @@ Pass::Answers Pass::run(const Dataset& data, const Batch& batch, const Weights& 
 
   answers.totals.reserve(weight_rows_.size());
   for (const Rows& rows : weight_rows_) {
-    Elements& total = answers.totals.emplace_back(rows.length * rows.starts.size());
+    Elements& total = answers.totals.emplace_back();
     for (const Share& share : shares_) {
-      if (!share.totals.empty()) rows.add(share.totals.data(), total.data());
+      if (!share.totals.empty()) rows.add(share.totals.data(), total);
       if (!share.has_run) continue;
-      setup_.data.precision == Precision::F32 ? rows.add(static_cast<const float*>(share.gradient.at()), total.data())
-                                              : rows.add(static_cast<const double*>(share.gradient.at()), total.data());
+      setup_.data.precision == Precision::F32 ? rows.add(static_cast<const float*>(share.gradient.at()), total)
+                                              : rows.add(static_cast<const double*>(share.gradient.at()), total);
     }
   }
   return answers;

@@ -35,11 +35,15 @@ class Pass {
     int64_t length;
     std::vector<int64_t> starts;
 
+    // To a total that is 0 while it is empty.
     template <class Real>
-    void add(const Real* block, double* total) const {
-      for (const int64_t first : starts) {
-        for (int64_t k = 0; k < length; ++k) total[k] += block[first + k];
-        total += length;
+    void add(const Real* block, Elements& total) const {
+      const bool empty = total.empty();
+      total.reserve(length * starts.size());
+      for (double* row = total.data(); const int64_t first : starts) {
+        if (empty) total.insert(total.end(), block + first, block + first + length);
+        for (int64_t k = 0; !empty && k < length; ++k) row[k] += block[first + k];
+        row += length;
       }
     }
   };
