@@ -1,4 +1,4 @@
-// Lets a product that is done again and again, with a matrix too large for a cache, go through it forwards and
+// Lets work that is done again and again, with a matrix too large for a cache, go through it forwards and
 // backwards by turns. It then starts with the part that is still there.
 #include <algorithm>
 
@@ -6,6 +6,8 @@
 
 namespace netc {
 namespace {
+
+constexpr int64_t overflowing_bytes = first_cache_bytes * 3 / 2;  // too many for the first cache, for certain
 
 // What a kernel reads that is the same each time.
 int64_t lasting_bytes(const Plan& plan, const Kernel& kernel) {
@@ -32,12 +34,12 @@ void alternate_columns(const Plan& plan, Kernel& kernel) {
 }
 
 // An update for one pattern starts where the forward pass has ended, and ends where the next will start.
-void update_backwards(Plan& plan, int64_t first_cache) {
+void update_backwards(Plan& plan) {
   int64_t bytes = 0;
   for (const Buffer& buffer : plan.buffers)
     bytes += buffer.layout.region == Region::Parameters ? buffer.layout.size * bytes_of(plan.precision) : 0;
   for (Kernel& kernel : plan.kernels) {
-    if (bytes > first_cache && kernel.reduced == 0 && kernel.extents.size() > 2 &&
+    if (bytes > overflowing_bytes && kernel.reduced == 0 && kernel.extents.size() > 2 &&
         plan.layout(kernel.stores[0].access).region == Region::Parameters)
       kernel.tiling.backwards = ~(AxisSet{1} << kernel.tiling.lane_axis.value_or(0));
   }
@@ -45,10 +47,9 @@ void update_backwards(Plan& plan, int64_t first_cache) {
 
 }  // namespace
 
-void alternate_products(Plan& plan) {
-  constexpr int64_t first_cache = first_cache_bytes * 3 / 2;  // more than this overflows it for certain
+void alternate_directions(Plan& plan) {
   if (plan.tile.width() > 1 || plan.repetitive) return;
-  if (plan.one_phase() && !plan.turn) update_backwards(plan, first_cache);
+  if (plan.one_phase() && !plan.turn) update_backwards(plan);
   const auto repeats = [&](const Kernel& kernel) {
     if (plan.turn) return kernel.phase == Phase::Tile && kernel.loop == 0;
     return kernel.loop != 0 && kernel.loop == plan.loops[kernel.loop].in_time && plan.tile.steps > 1;
@@ -58,7 +59,7 @@ void alternate_products(Plan& plan) {
   for (Kernel& kernel : plan.kernels) {
     if (!repeats(kernel) || kernel.reduced == 0 || kernel.tiling.pass_axis) continue;
     const int64_t own = lasting_bytes(plan, kernel), others = in_loop[kernel.loop] - own;
-    if (own + others <= first_cache || others >= std::min(own, first_cache)) continue;
+    if (own + others <= overflowing_bytes || others >= std::min(own, overflowing_bytes)) continue;
     if (plan.turn) {
       alternate_columns(plan, kernel);
     } else {

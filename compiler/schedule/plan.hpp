@@ -155,7 +155,7 @@ struct Plan {
 Plan lower(const Job& job, Tile tile);
 void fuse(Plan& plan);
 void choose_lanes(Plan& plan);
-void alternate_products(Plan& plan);
+void alternate_directions(Plan& plan);
 void allocate(Plan& plan);
 void share_kernels(Plan& plan);
 Module generate(const Plan& plan);

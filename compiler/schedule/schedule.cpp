@@ -12,7 +12,7 @@ Plan make_plan(const Job& job, Tile tile) {
   Plan plan = lower(job, tile);
   fuse(plan);
   choose_lanes(plan);
-  alternate_products(plan);
+  alternate_directions(plan);
   allocate(plan);
   return plan;
 }

@@ -17,37 +17,38 @@ netc_status refuse_thrown();
 // The default mode, for as long as it lives: a host's rounding or traps must not reach folded constants.
 class FloatMode {
  public:
-  FloatMode() { fesetmode(FE_DFL_MODE); }
+  FloatMode() { take_over(FE_DFL_MODE); }
   FloatMode(const FloatMode&) = delete;
-  ~FloatMode() { other_.restore(); }
+  ~FloatMode() { hand_back(); }
 
   // Calls a host's function in the host's mode. Says whether it gave other than 0.
   template <class Callback, class... Arguments>
   bool call_back(Callback callback, Arguments... arguments) {
-    swap();
-    const auto swap_back = [](FloatMode* mode) { mode->swap(); };
-    const std::unique_ptr<FloatMode, decltype(swap_back)> until_return(this);
+    femode_t own;
+    fegetmode(&own);
+    hand_back();
+    const auto resume = [&own](FloatMode* mode) { mode->take_over(&own); };
+    const std::unique_ptr<FloatMode, decltype(resume)> until_return(this, resume);
     return callback(arguments...) != 0;
   }
 
  private:
-  // Several times as quick to take and to restore as a whole std::fenv_t.
-  class Saved {
-   public:
-    Saved() { fegetmode(&mode_); }
-    void restore() const {
-      if (const int since = std::fetestexcept(FE_ALL_EXCEPT) & ~raised_) std::feclearexcept(since);
-      fesetmode(&mode_);
+  // These are several times as quick as taking and restoring a whole std::fenv_t.
+  void take_over(const femode_t* own) {
+    fegetmode(&hosts_mode_);
+    hosts_flags_ = std::fetestexcept(FE_ALL_EXCEPT);
+    fesetmode(own);
+  }
+  void hand_back() const {
+    if (const int raised = std::fetestexcept(FE_ALL_EXCEPT); raised != hosts_flags_) {
+      std::feraiseexcept(hosts_flags_ & ~raised);
+      std::feclearexcept(FE_ALL_EXCEPT & ~hosts_flags_);
     }
+    fesetmode(&hosts_mode_);
+  }
 
-   private:
-    femode_t mode_;
-    int raised_ = std::fetestexcept(FE_ALL_EXCEPT);
-  };
-
-  void swap() { std::exchange(other_, {}).restore(); }
-
-  Saved other_;
+  femode_t hosts_mode_;
+  int hosts_flags_;
 };
 
 template <class Work>

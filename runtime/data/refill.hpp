@@ -25,7 +25,7 @@ class Refill {
   template <class Real>
   bool fill(const Run& run, const ArrayView& array, Dataset& data);
 
-  std::vector<ArrayView> forms_;  // whose elements are gone
+  std::vector<ArrayView> forms_;  // their pointers are never followed
   std::vector<Run> runs_;
   std::vector<double> decoded_;
 };

@@ -145,8 +145,9 @@ double LiveModel::step(const Overrides& overrides, bool carry, Views data) {
   const Settings& settings = reading->settings;
   const Dataset& batch = reading->rows;
 
-  if (!stepper_ || carry != stepper_key_.second || !same_but_for_rate(overrides, stepper_key_.first) ||
-      !stepper_->takes(batch)) {
+  const bool starts = !stepper_ || carry != stepper_key_.second || !same_but_for_rate(overrides, stepper_key_.first) ||
+                      !stepper_->takes(batch);
+  if (starts) {
     model().train_blocks(overrides);  // refuses a setting that would be ignored
     stepper_ = std::make_unique<Stepper>(set_up(settings, layout_of(batch, model_.codings()), settings.frozen),
                                          settings, carry);
@@ -158,6 +159,7 @@ double LiveModel::step(const Overrides& overrides, bool carry, Views data) {
     const double error = stepper_->step(batch, settings.learning_rate());
     stepper_version_ = ++version_;
     stepper_is_ahead_ = true;
+    if (starts) model();  // later settings follow from its precision
     return error;
   } catch (...) {
     change();  // what the method remembers may be spoilt

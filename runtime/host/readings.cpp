@@ -26,10 +26,11 @@ std::shared_ptr<LiveModel::Reading> LiveModel::read(const Errand& errand, const 
     return *like;
   }
 
-  const bool is_new = like == readings_.end();
+  const bool is_new = like == readings_.end() && !arrays.empty();  // a file may change
   Views forms = is_new ? arrays : Views();
   auto made = std::make_shared<Reading>(Reading{errand, overrides, readings_version_, settings(overrides, arrays)});
   made->rows = load(errand, made->settings);
+  made->settings.arrays = {};  // they last only for this call
   if (on_data) on_data(made->rows);
   if (is_new && made->rows.matrix.size() <= most_bytes)
     made->refill = Refill::of(made->rows, model_.signature().fields, std::move(forms));

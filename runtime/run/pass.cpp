@@ -1,5 +1,7 @@
 #include "runtime/run/pass.hpp"
 
+#include <cassert>
+
 namespace netc {
 
 Pass::Pass(const Setup& setup, const Job& job, Load load, int threads)
@@ -10,6 +12,7 @@ Pass::Pass(const Setup& setup, SharedProgram scheduled)
       program_(std::move(scheduled.program)),
       has_totals_(std::ranges::count(program_.schedule.results, Region::Gradient, &Layout::region) > 0),
       team_(scheduled.shares) {
+  assert(setup_.layout.by_columns.empty());
   const Precision precision = setup_.data.precision;
   const int64_t size = setup_.layout.size;
   for (const Layout& result : program_.schedule.results) {

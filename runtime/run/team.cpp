@@ -56,8 +56,7 @@ void Team::keep_off_this_core() {
   const int core = sched_getcpu();
   cpu_set_t others;
   if (std::exchange(core_, core) == core || sched_getaffinity(0, sizeof others, &others) != 0) return;
-  CPU_CLR(core, &others);
-  if (CPU_COUNT(&others) < std::ssize(threads_)) return;
+  if (CPU_COUNT(&others) >= shares_) CPU_CLR(core, &others);
   for (std::thread& thread : threads_) pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
 }
 

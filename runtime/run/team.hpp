@@ -33,8 +33,6 @@ class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
   // Likewise, and adds up what they return, in order. What the task holds by value reaches the threads soonest.
   template <class Task>
   double sum(const Task& task) {
-    static_assert(sizeof(Task) <= sizeof(task_) && alignof(Task) <= alignof(Call) &&
-                  std::is_trivially_destructible_v<Task>);
     if (threads_.empty()) return task(0);
     const auto run_alone = [&] {
       double total = 0;
@@ -43,11 +41,7 @@ class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
     };
     if (pace_.skips_round()) return run_alone();
     const auto start = std::chrono::steady_clock::now();
-    if (!pace_.alone()) {
-      new (task_.data()) Task(task);
-      call_ = [](const void* erased, int share) { return (*std::launder(static_cast<const Task*>(erased)))(share); };
-    }
-    const double total = pace_.alone() ? run_alone() : run_together();
+    const double total = pace_.alone() ? run_alone() : (post(task), run_together());
     pace_.count_round(std::chrono::steady_clock::now() - start);
     return total;
   }
@@ -61,6 +55,13 @@ class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
     std::exception_ptr thrown;
   };
 
+  template <class Task>
+  void post(const Task& task) {
+    static_assert(sizeof(Task) <= sizeof(task_) && alignof(Task) <= alignof(Call) &&
+                  std::is_trivially_destructible_v<Task>);
+    new (task_.data()) Task(task);
+    call_ = [](const void* erased, int share) { return (*std::launder(static_cast<const Task*>(erased)))(share); };
+  }
   double run_together();
   void keep_off_this_core();
   void wake();

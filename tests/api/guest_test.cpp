@@ -169,6 +169,21 @@ TEST_CASE("callers and callbacks keep their floating-point mode, and it changes 
   }));
 }
 
+TEST_CASE("the floating-point flags are those that the caller and its callbacks raised") {
+  std::feclearexcept(FE_ALL_EXCEPT);
+  Model model = Model::compile(line);
+  model.train(line_data, {.epochs = 3});
+  const int after_netc = std::fetestexcept(FE_ALL_EXCEPT);
+  const auto divide = [](const Progress& progress) {
+    volatile float zero = 0;
+    return progress.epoch > 1 || 1 / zero > 0;
+  };
+  model.train(line_data, {.epochs = 3, .on_progress = divide});
+  const int after_callback = std::fetestexcept(FE_ALL_EXCEPT);
+  CHECK(after_netc == 0);
+  CHECK(after_callback == FE_DIVBYZERO);
+}
+
 TEST_CASE("denormals are flushed, so they cannot slow prediction") {
   const Model model = Model::compile("input x\nweight a = 1e-20\noutput y = a * x");
   Predictor predictor = model.predictor();

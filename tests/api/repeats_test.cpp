@@ -20,8 +20,8 @@ std::string outcome_of(const Model& model, netc_function* function, const Arrays
 
 void check_as_if_fresh(const Model& model, netc_function* function, const Arrays& data, const Arrays& vectors = {},
                        const Settings& settings = {}) {
-  const Model fresh = Model::parse(model.serialise());
-  CHECK(outcome_of(model, function, data, vectors, settings) == outcome_of(fresh, function, data, vectors, settings));
+  const std::string found = outcome_of(model, function, data, vectors, settings);
+  CHECK(found == outcome_of(Model::parse(model.serialise()), function, data, vectors, settings));
 }
 
 }  // namespace

@@ -73,6 +73,9 @@ class Arrays(FolderTest):
     def test_files(self):
         model = netc.load(self.write("line.net", LINE))
         assert_array_equal(model.predict(self.write("x.csv", "x\n2\n4\n"))["y"], [1, 2])
+        for x in 2, 6:
+            np.savez(self.folder / "x.npz", x=[x, 4])
+            assert_array_equal(model.predict(self.folder / "x.npz")["y"], [x / 2, 2])
         model.train(POINTS)
         model.save(self.folder / "line.safetensors")
         fresh = netc.compile(LINE)
