@@ -14,7 +14,7 @@ bool lies_by_columns(const Signature& signature, const Shape& shape, int lanes, 
     return static_cast<double>(count) / static_cast<double>(round_up(count, lanes));
   };
   const auto picks_rows = [&](const Field& field) { return !field.is_target && field.classes == shape[0]; };
-  return shape[1] > 1 && 3 * shape[1] <= 2 * lanes && fill(shape[0]) > 1.3 * fill(shape[1]) &&
+  return shape[1] > 1 && shape[1] <= 2 * lanes / 3 && fill(shape[0]) > 1.3 * fill(shape[1]) &&
          std::ranges::none_of(signature.fields, picks_rows);
 }
 

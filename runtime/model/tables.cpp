@@ -83,8 +83,8 @@ class Model::Tabulation {
   void start(const Dataset& first) {
     setup_.emplace(model_.network_, find_target(settings_.cpu), settings_.settling, model_.weights(settings_.seed),
                    Dataset{.layout = first.layout, .precision = first.precision, .codings = first.codings});
-    pass_.emplace(*setup_, job_for(setup_->context, query_), load_of(first, std::ssize(first.training)),
-                  settings_.threads);
+    pass_ = std::make_unique<Pass>(*setup_, job_for(setup_->context, query_),
+                                   load_of(first, std::ssize(first.training)), settings_.threads);
     std::vector<TableSink::Column> columns;
     for (const auto& [name, node, field] : shown_) {
       values_.emplace_back(name, size_of(model_.network_.graph.node(node).shape),
@@ -130,7 +130,7 @@ class Model::Tabulation {
   TableSink& sink_;
   Random keys_;
   std::optional<Setup> setup_;
-  std::optional<Pass> pass_;
+  std::unique_ptr<Pass> pass_;
   std::vector<ValueColumns> values_;
   Pages states_;  // by the sequence's number in the file
 };
