@@ -38,8 +38,9 @@ void update_backwards(Plan& plan) {
   int64_t bytes = 0;
   for (const Buffer& buffer : plan.buffers)
     bytes += buffer.layout.region == Region::Parameters ? buffer.layout.size * bytes_of(plan.precision) : 0;
+  if (bytes <= overflowing_bytes) return;
   for (Kernel& kernel : plan.kernels) {
-    if (bytes > overflowing_bytes && kernel.reduced == 0 && kernel.extents.size() > 2 &&
+    if (kernel.reduced == 0 && kernel.extents.size() > 2 &&
         plan.layout(kernel.stores[0].access).region == Region::Parameters)
       kernel.tiling.backwards = ~(AxisSet{1} << kernel.tiling.lane_axis.value_or(0));
   }

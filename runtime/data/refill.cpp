@@ -10,8 +10,9 @@ namespace netc {
 std::optional<Refill> Refill::of(const Dataset& data, std::span<const Field> fields, std::vector<ArrayView> arrays) {
   if (data.arrays_read.empty() || data.mapped || !data.left_out.empty() || !data.report.warnings.empty()) return {};
   Refill refill;
+  const Field plain;  // like those of vectors, which come last
   for (int64_t f = 0, slot = 0; f < std::ssize(data.arrays_read); ++f) {
-    const Field field = f < std::ssize(fields) ? fields[f] : Field();
+    const Field& field = f < std::ssize(fields) ? fields[f] : plain;
     const Coding& coding = data.codings[f];
     for (int64_t cell = 0; const int64_t k : data.arrays_read[f]) {
       if (arrays[k].kind == ElementKind::Label || (field.classes > 0 && !coding.numbered)) return {};

@@ -44,6 +44,7 @@ GradientPass::GradientPass(const Setup& setup, Mode mode, std::pair<SharedProgra
   }
 }
 
+// One process or thread takes the batch as it is: even a copy of it shows in a small update.
 double GradientPass::run(const Batch& batch) {
   const Cluster& cluster = setup_.cluster;
   if (cluster.alone()) return run_own(batch);

@@ -15,15 +15,17 @@ void Pace::end_stay() {
     stay_ = std::min<Time>(growth * spent_, longest);
   }
   credit_ = std::clamp<Time>(left, stake, most_credit);
-  alone_ = true;
-  spent_ = {};
-  rounds_ = 0;
+  change_over();
 }
 
 void Pace::end_glance() {
   // Threads that gain next to nothing are better left to other programs.
   usual_ = std::max<Time>((spent_ - spent_ / 16) / rounds_, Time(1));
-  alone_ = false;
+  change_over();
+}
+
+void Pace::change_over() {
+  alone_ = !alone_;
   spent_ = {};
   rounds_ = 0;
 }

@@ -40,6 +40,7 @@ class Pace {
   Time balance() const { return credit_ + (usual_ ? rounds_ * *usual_ - spent_ : Time()); }
   void end_stay();
   void end_glance();
+  void change_over();
 
   bool alone_ = false;
   std::optional<Time> usual_;  // for a round alone

@@ -35,7 +35,7 @@ bool spin_until(Ready ready, std::chrono::microseconds patience) {
 
 }  // namespace
 
-Team::Team(int shares) : shares_(shares), slots_(shares) {
+Team::Team(int shares) : slots_(shares) {
   try {
     for (int share = 1; share < shares; ++share) threads_.emplace_back([this, share] { work(share); });
   } catch (const std::system_error&) {
@@ -56,7 +56,7 @@ void Team::keep_off_this_core() {
   const int core = sched_getcpu();
   cpu_set_t others;
   if (std::exchange(core_, core) == core || sched_getaffinity(0, sizeof others, &others) != 0) return;
-  if (CPU_COUNT(&others) >= shares_) CPU_CLR(core, &others);
+  if (CPU_COUNT(&others) >= shares()) CPU_CLR(core, &others);
   for (std::thread& thread : threads_) pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
 }
 
@@ -90,7 +90,7 @@ double Team::run_together() {
                                [&](const Slot& slot) { return slot.done.load(std::memory_order_acquire) == round; });
   };
   if (!spin_until(all_done, before_taking_over)) {
-    for (int share = 1; share < shares_; ++share) attempt(share, round);
+    for (int share = 1; share < shares(); ++share) attempt(share, round);
     while (!spin_until(all_done, before_sleeping)) std::this_thread::yield();
   }
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <condition_variable>
-#include <deque>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -20,7 +19,7 @@ class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
   explicit Team(int shares);
   ~Team();
 
-  int shares() const { return shares_; }
+  int shares() const { return static_cast<int>(slots_.size()); }
 
   // Calls task(share) once for each share, with denormals flushed in the other threads, and returns when all are done.
   // If any throw, the first share's exception is thrown on.
@@ -36,7 +35,7 @@ class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
     if (threads_.empty()) return task(0);
     const auto run_alone = [&] {
       double total = 0;
-      for (int share = 0; share < shares_; ++share) total += task(share);
+      for (int share = 0; share < shares(); ++share) total += task(share);
       return total;
     };
     if (pace_.skips_round()) return run_alone();
@@ -68,8 +67,7 @@ class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
   void attempt(int share, uint64_t round);
   void work(int share);
 
-  int shares_;
-  std::deque<Slot> slots_;
+  std::vector<Slot> slots_;
   std::vector<std::thread> threads_;
   std::mutex mutex_;
   std::condition_variable wake_;
@@ -81,8 +79,8 @@ class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
   std::array<std::byte, 112> task_;
 
   alignas(128) Pace pace_;
-  uint64_t rounds_started_ = 0;
-  int core_ = -1;  // the caller's, which the threads keep off
+  uint64_t rounds_started_ = 0;  // as `round_`, whose line the threads have
+  int core_ = -1;                // the caller's, which the threads keep off
 };
 
 }  // namespace netc

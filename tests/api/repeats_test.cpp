@@ -62,7 +62,7 @@ TEST_CASE("a repeated call checks its classes, and finds its sequences") {
     check_as_if_fresh(model, netc_predict, {{"pet", Numbers{1, 2}}, {"run", Numbers{1, run}}}, {}, {.sequence = "run"});
 }
 
-TEST_CASE("a repeated call sees new weights, labels and precision") {
+TEST_CASE("a repeated call sees new weights and precision") {
   Model model = Model::compile("input pet: class(2)\nweight w[2] = 1\noutput y = pet @ w / 3");
   const Numbers pets = {0, 1};
   check_near(model.predict({{"pet", pets}})["y"], {1 / 3.0F, 1 / 3.0F});
