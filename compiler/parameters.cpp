@@ -6,21 +6,20 @@ namespace netc {
 
 namespace {
 
-// Short rows leave vectors half empty, in the gradient and in every update. A large batch hides that in a small weight.
-bool lies_by_columns(const Signature& signature, const Shape& shape, int lanes, int64_t batch) {
-  constexpr int64_t small_batch = 32, many_rows = 256;
-  if (batch == 1 || shape.size() != 2 || (batch > small_batch && shape[0] < many_rows)) return false;
+// Short rows leave vectors partly empty, in the gradient and in every update.
+bool lies_by_columns(const Signature& signature, const Shape& shape, int lanes) {
+  if (shape.size() != 2) return false;
   const auto fill = [&](int64_t count) {
     return static_cast<double>(count) / static_cast<double>(round_up(count, lanes));
   };
   const auto picks_rows = [&](const Field& field) { return !field.is_target && field.classes == shape[0]; };
-  return shape[1] > 1 && shape[1] <= 2 * lanes / 3 && fill(shape[0]) > 1.3 * fill(shape[1]) &&
-         std::ranges::none_of(signature.fields, picks_rows);
+  return shape[1] > 1 && fill(shape[0]) > 1.1 * fill(shape[1]) && std::ranges::none_of(signature.fields, picks_rows);
 }
 
 }  // namespace
 
-ParameterLayout::ParameterLayout(const Signature& signature, int lanes, const std::vector<bool>& frozen, int64_t batch)
+ParameterLayout::ParameterLayout(const Signature& signature, int lanes, const std::vector<bool>& frozen,
+                                 WeightOrder order)
     : lanes(lanes) {
   const auto place = [&](Site site, const Shape& shape, std::optional<size_t> innermost = std::nullopt) {
     Layout& layout = sites[site] = Layout::of(join(shape, {1}), lanes, innermost);
@@ -42,7 +41,7 @@ ParameterLayout::ParameterLayout(const Signature& signature, int lanes, const st
   weights_offset = size;
   for (const uint32_t k : trained) {
     const Shape& shape = signature.weights[k].shape;
-    const bool turned = lies_by_columns(signature, shape, lanes, batch);
+    const bool turned = order == WeightOrder::Fullest && lies_by_columns(signature, shape, lanes);
     if (turned) by_columns.push_back(k);
     place({Role::Weight, k}, shape, turned ? std::optional<size_t>(0) : std::nullopt);
   }

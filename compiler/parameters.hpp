@@ -9,10 +9,15 @@
 
 namespace netc {
 
+enum class WeightOrder {
+  Rows,
+  Fullest,  // a matrix lies column by column if that fills its vectors better
+};
+
 struct ParameterLayout {
   // `frozen` is by weight, or empty. Frozen weights lie with the figures, where no update or gradient reaches.
-  // `batch` is the patterns for each update; with 1, the weights lie as is best for one pattern's way through them.
-  ParameterLayout(const Signature& signature, int lanes, const std::vector<bool>& frozen = {}, int64_t batch = 1);
+  ParameterLayout(const Signature& signature, int lanes, const std::vector<bool>& frozen = {},
+                  WeightOrder order = WeightOrder::Rows);
 
   const Layout& weight(size_t index) const { return sites.at({Role::Weight, static_cast<uint32_t>(index)}); }
   // The same place in the k-th array of a region that is laid out like the weights.

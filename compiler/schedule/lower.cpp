@@ -32,6 +32,10 @@ class Lowering {
         formulas_(job, plan_, storage_, [this](NodeId id) { return buffer_of(id); }) {}
 
   Plan run() {
+    for (const auto& [site, layout] : job_.sites) {
+      if (site.role == Role::Weight && layout.shape.size() > 2)
+        weight_axes_.emplace(Shape(layout.shape.begin(), layout.shape.end() - 1), layout.contiguous_axis());
+    }
     for (const NodeId id : order_.nodes) {
       if (graph_.node(id).kind == Kind::Site) place_site(id);
       if (graph_.node(id).kind == Kind::Table) place_table(id);
@@ -78,7 +82,9 @@ class Lowering {
 
   Layout layout_for(const Shape& shape, int64_t patterns) const {
     const bool across = plan_.tile.lanes == LanesAre::Patterns && patterns > 1;
-    return Layout::of(join(shape, {patterns}), plan_.lanes(), across ? std::optional(shape.size()) : std::nullopt);
+    const auto like = patterns == 1 ? weight_axes_.find(shape) : weight_axes_.end();
+    const std::optional<size_t> innermost = like != weight_axes_.end() ? like->second : std::nullopt;
+    return Layout::of(join(shape, {patterns}), plan_.lanes(), across ? shape.size() : innermost);
   }
   BufferId add_scratch(std::string name, const Shape& shape, Rate rate) {
     return plan_.add(
@@ -298,7 +304,8 @@ class Lowering {
   std::vector<std::optional<BufferId>> buffers_;  // by node
   Formulas formulas_;
   std::optional<BufferId> rows_, columns_;
-  std::map<NodeId, BufferId> written_;  // by link through time
+  std::map<Shape, std::optional<size_t>> weight_axes_;  // what has a weight's shape will meet it, and so lies like it
+  std::map<NodeId, BufferId> written_;                  // by link through time
   std::map<std::pair<Region, int64_t>, BufferId> site_at_;
   std::vector<std::tuple<NodeId, BufferId, Phase>> copies_;  // of results that cannot be computed in place
   std::deque<std::pair<Position, Kernel>> kernels_;

@@ -30,8 +30,7 @@ std::vector<std::pair<Network::Named, Elements>> Model::fixed_values(uint64_t se
 
 std::string Model::show(const Settings& settings, Stage stage) const {
   const Target target = find_target(settings.cpu);
-  const ParameterLayout layout(signature(), target.lanes(*settings.precision), settings.frozen,
-                               batch_for_layout(network_, settings));
+  const ParameterLayout layout(signature(), target.lanes(*settings.precision), settings.frozen, weight_order(settings));
   std::vector<bool> in_data;
   for (const Field& field : signature().fields) in_data.push_back(!field.drawn);
   const Context context = {network_,         target, *settings.precision, layout, {signature().fields, in_data},

@@ -110,7 +110,7 @@ class Model::TrainingRun {
     const Settings& settings = blocks_[index];
     Data& data = sets_[set_of_[index]];
     Setup setup(model_.network_, find_target(settings.cpu), settings.settling, std::exchange(weights, {}),
-                std::move(data.training), settings.frozen, batch_for_layout(model_.network_, settings));
+                std::move(data.training), settings.frozen, weight_order(settings));
     setup.cluster = cluster_;
     setup.programs = model_.programs_;
     Block block = {setup,

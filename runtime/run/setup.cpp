@@ -3,9 +3,9 @@
 namespace netc {
 
 Setup::Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset,
-             const std::vector<bool>& frozen, int64_t batch)
+             const std::vector<bool>& frozen, WeightOrder order)
     : data(std::move(dataset)),
-      layout(network.signature, target.lanes(data.precision), frozen, batch),
+      layout(network.signature, target.lanes(data.precision), frozen, order),
       parameters(data.precision, layout.size, "the weights"),
       context{network, target, data.precision, layout, data.layout, patience} {
   pack(weights, data.codings);

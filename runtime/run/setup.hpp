@@ -13,7 +13,7 @@ class Setup {
  public:
   // The last two are those of ParameterLayout.
   Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset,
-        const std::vector<bool>& frozen = {}, int64_t batch = 1);
+        const std::vector<bool>& frozen = {}, WeightOrder order = WeightOrder::Rows);
   Setup(const Setup&) = delete;
 
   void pack(const Weights& weights, std::span<const Coding> codings);

@@ -49,9 +49,9 @@ void require_suited(const Network& network, const Settings& settings);
 std::unique_ptr<Method> make_method(Setup& setup, const Settings& settings, int64_t items,
                                     const CancelFlag* cancel = nullptr);
 
-// The batch that the weights are laid out for. In a loop, one pattern's way through them is what counts.
-inline int64_t batch_for_layout(const Network& network, const Settings& settings) {
-  return settings.follows_rule() && !network.recurrent && !network.settles ? settings.batch : 1;
+// The rows of a Jacobian have the weights row by row.
+inline WeightOrder weight_order(const Settings& settings) {
+  return settings.method == MethodKind::Marquardt ? WeightOrder::Rows : WeightOrder::Fullest;
 }
 
 // Whether the gradient and the update are one piece of code, for batches of this size.

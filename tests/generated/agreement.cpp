@@ -86,7 +86,7 @@ Agreement::Expected Agreement::expect(int64_t items) const {
 
 Build Agreement::any_build(std::optional<LanesAre> lanes) {
   Build build = {cpus()[random_.bits() % cpus().size()], up_to(random_, 2) == 1 ? Precision::F32 : Precision::F64};
-  build.batch = up_to(random_, 2);
+  build.order = up_to(random_, 2) == 1 ? WeightOrder::Rows : WeightOrder::Fullest;
   if (!lanes) return build;
   const int64_t width = *lanes == LanesAre::Patterns ? up_to(random_, 4) * find_target(build.cpu).lanes(build.precision)
                                                      : up_to(random_, up_to(random_, 12));

@@ -39,8 +39,8 @@ void collect(Runner& runner, size_t rows, std::vector<Elements>& values) {
 }  // namespace
 
 std::string to_string(const Build& build) {
-  const std::string machine =
-      fmt::format("{}, f{}, laid out for {}", build.cpu, 8 * bytes_of(build.precision), build.batch);
+  const std::string machine = fmt::format("{}, f{}{}", build.cpu, 8 * bytes_of(build.precision),
+                                          build.order == WeightOrder::Rows ? ", by rows" : "");
   if (!build.tile) return machine + ", the scheduler's tile";
   const Tile& tile = *build.tile;
   return fmt::format("{}, lanes are {}, {} wide, {} steps{}", machine,
@@ -113,7 +113,7 @@ void Trial::end_sequence() {
 
 std::unique_ptr<Setup> Trial::set_up(const Build& build) const {
   return std::make_unique<Setup>(network, find_target(build.cpu), patience, weights, dataset_of(*this, build.precision),
-                                 std::vector<bool>(), build.batch);
+                                 std::vector<bool>(), build.order);
 }
 
 Schedule Trial::scheduled(const Setup& setup, const Query& query, const Build& build) const {

@@ -10,7 +10,7 @@ struct Build {
   std::string cpu = "native";
   Precision precision = Precision::F64;
   std::optional<Tile> tile;  // by default, the scheduler's choice
-  int64_t batch = 1;         // that the weights are laid out for
+  WeightOrder order = WeightOrder::Rows;
 };
 
 std::string to_string(const Build& build);
