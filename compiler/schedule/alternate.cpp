@@ -7,8 +7,6 @@
 namespace netc {
 namespace {
 
-constexpr int64_t overflowing_bytes = first_cache_bytes * 3 / 2;  // too many for the first cache, for certain
-
 // What a kernel reads that is the same each time.
 int64_t lasting_bytes(const Plan& plan, const Kernel& kernel) {
   int64_t bytes = 0;
@@ -35,10 +33,7 @@ void alternate_columns(const Plan& plan, Kernel& kernel) {
 
 // An update for one pattern starts where the forward pass has ended, and ends where the next will start.
 void update_backwards(Plan& plan) {
-  int64_t bytes = 0;
-  for (const Buffer& buffer : plan.buffers)
-    bytes += buffer.layout.region == Region::Parameters ? buffer.layout.size * bytes_of(plan.precision) : 0;
-  if (bytes <= overflowing_bytes) return;
+  if (plan.parameter_bytes() <= overflowing_bytes) return;
   for (Kernel& kernel : plan.kernels) {
     if (kernel.reduced == 0 && kernel.extents.size() > 2 &&
         plan.layout(kernel.stores[0].access).region == Region::Parameters)

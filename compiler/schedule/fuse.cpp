@@ -51,7 +51,8 @@ class Fusion {
 
     bool shares_load = false, follows = false;
     kernel.for_each_load([&](const Access& load) {
-      group.for_each_load([&](const Access& other) { shares_load |= other == load; });
+      if (kernel.extents.size() <= 2 || kernel.axes_of(load) != 0)  // a scalar is too little for matrices to share
+        group.for_each_load([&](const Access& other) { shares_load |= other == load; });
       for (const Store& store : group.stores) follows |= store.access.buffer == load.buffer;
     });
     // Chains of scalar formulas would come in endless combinations, of which no two could share their code.

@@ -40,15 +40,13 @@ class LaneChoice {
     const Access& source = transposition.terms[0].access;
     if (!plan_.one_phase() || plan_.terse || plan_.layout(source).region != Region::Parameters)
       return plan_.kernels.end();
-    return std::ranges::find_if(plan_.kernels, [&](const Kernel& kernel) {
-      bool reads = false;
-      kernel.for_each_load([&](const Access& load) { reads |= load.buffer == source.buffer; });
-      return reads;
-    });
+    const auto first = std::ranges::find_if(
+        plan_.kernels, [&](const Kernel& kernel) { return !kernel.loads_of(source.buffer).empty(); });
+    return first != plan_.kernels.end() && first->renewed ? first + 1 : first;
   }
 
   bool possible(const Kernel& kernel, size_t axis) const {
-    bool possible = kernel.extents[axis] > 1;
+    bool possible = kernel.extents[axis] > 1 && (!kernel.renewed || plan_.stride(kernel.renewal().access, axis) == 1);
     kernel.for_each_load([&](const Access& load) {
       possible &= axis != kernel.pattern_axis() || plan_.layout(load).region != Region::Data;  // rows lie anywhere
     });

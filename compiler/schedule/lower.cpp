@@ -48,8 +48,7 @@ class Lowering {
     for (const NodeId id : order_.nodes) {
       if (graph_.node(id).kind == Kind::Link) feed_link(id);
     }
-    for (const auto& [id, to, phase] : copies_)
-      add_kernel({phase, last(), patterns(graph_.node(id).rate)}, whole(graph_, id), to);
+    copy_results();
     // Work is done as soon as its operands are there, while they are in the cache.
     std::vector<std::tuple<Phase, Position, size_t>> turns;
     turns.reserve(kernels_.size());
@@ -193,6 +192,20 @@ class Lowering {
       buffers_[id] = result;
     } else if (buffers_[id] != result) {
       copies_.emplace_back(id, result, phase_of(id, site != site_at_.end() ? Rate::Batch : node.rate));
+    }
+  }
+
+  // In one phase, a copy comes as soon as nothing reads the old value, and can then join the kernel that it copies
+  // from.
+  void copy_results() {
+    std::vector<Position> last_read(plan_.buffers.size());
+    for (const auto& [position, kernel] : kernels_) {
+      kernel.for_each_load(
+          [&](const Access& load) { last_read[load.buffer] = std::max(last_read[load.buffer], position); });
+    }
+    for (const auto& [id, to, phase] : copies_) {
+      const Position at = plan_.one_phase() ? std::max(order_.positions[id], last_read[to]) : last();
+      add_kernel({phase, at, patterns(graph_.node(id).rate)}, whole(graph_, id), to);
     }
   }
 

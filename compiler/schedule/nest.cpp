@@ -153,6 +153,7 @@ class LoopNest {
       std::vector<Point> here(points.begin(), points.end());
       for (Point& point : here) std::ranges::transform(point, along, point.begin(), std::plus());
       prefetch(block, here, std::ssize(here));
+      if (kernel_.renewed) block.store(kernel_.renewal(), here, block.values(*kernel_.renewed, here));
       const auto keep = [&](Vector next, Vector old) { return folds() ? block.inside(along, next, old) : next; };
       for (const Store& store : kernel_.stores) {
         const std::vector<TermId> products = kernel_.products(store);

@@ -29,6 +29,14 @@ TermId Kernel::add(Term term) {
   return id;
 }
 
+std::vector<TermId> Kernel::loads_of(BufferId buffer) const {
+  std::vector<TermId> loads;
+  for (TermId id = 0; id < terms.size(); ++id) {
+    if (terms[id].kind == Term::Kind::Load && terms[id].access.buffer == buffer) loads.push_back(id);
+  }
+  return loads;
+}
+
 int Kernel::cost() const {
   int total = 0;
   for (const Term& term : terms)
@@ -43,6 +51,12 @@ std::vector<TermId> Kernel::products(const Store& store) const {
   const Term& last = terms[products.back()];
   return last.kind == Term::Kind::Apply && (last.op == Op::Mul || last.op == Op::Scale) ? products
                                                                                         : std::vector<TermId>();
+}
+
+int64_t Plan::parameter_bytes() const {
+  int64_t size = 0;
+  for (const Buffer& buffer : buffers) size += buffer.layout.region == Region::Parameters ? buffer.layout.size : 0;
+  return size * bytes_of(precision);
 }
 
 BufferId Plan::add(Buffer buffer) {

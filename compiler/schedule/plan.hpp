@@ -12,6 +12,7 @@ using AxisSet = uint64_t;  // one bit for each loop of a kernel
 
 // What code can count on in the caches of the first and second level.
 inline constexpr int64_t first_cache_bytes = 28 << 10, cache_bytes = 640 << 10;
+inline constexpr int64_t overflowing_bytes = first_cache_bytes * 3 / 2;  // too many for the first, for certain
 
 constexpr bool contains(AxisSet axes, size_t axis) { return (axes >> axis & 1) != 0; }
 
@@ -74,6 +75,7 @@ struct Kernel {
   AxisSet reduced = 0;
   std::vector<Term> terms;  // operands first
   std::vector<Store> stores;
+  std::optional<TermId> renewed;  // of a reduction: an Fma that goes back to where its last operand came from
   Tiling tiling;
   // Of a kernel that only copies a buffer into another layout: the loop along which the source is contiguous.
   std::optional<size_t> source_axis;
@@ -84,6 +86,8 @@ struct Kernel {
   size_t pattern_axis() const { return extents.size() - 1; }
   TermId add(Term term);  // or finds its equal
   AxisSet axes_of(const Access& access) const;
+  std::vector<TermId> loads_of(BufferId buffer) const;
+  Store renewal() const { return {terms[terms[*renewed].operands[2]].access, *renewed}; }
   int cost() const;  // about how many instructions one point takes
   // If the store sums nothing but products, the terms whose first two operands are the factors.
   std::vector<TermId> products(const Store& store) const;
@@ -133,6 +137,7 @@ struct Plan {
   bool one_phase() const { return tile.patterns == 1 && tile.whole_batch && loops.size() == 1; }
   // With one pattern or one step at a time, each kernel waits for the last.
   bool is_waited_for(const Kernel& kernel) const { return (tile.patterns == 1 || kernel.loop != 0) && !terse; }
+  int64_t parameter_bytes() const;
   BufferId add(Buffer buffer);
   BufferId base(BufferId id) const { return buffers[id].part_of.value_or(id); }
   double rounds(const Kernel& kernel) const;  // about how often it runs for one tile
@@ -154,6 +159,7 @@ struct Plan {
 // The steps, in order.
 Plan lower(const Job& job, Tile tile);
 void fuse(Plan& plan);
+void defer_updates(Plan& plan);
 void choose_lanes(Plan& plan);
 void alternate_directions(Plan& plan);
 void allocate(Plan& plan);

@@ -11,6 +11,7 @@ namespace {
 Plan make_plan(const Job& job, Tile tile) {
   Plan plan = lower(job, tile);
   fuse(plan);
+  defer_updates(plan);
   choose_lanes(plan);
   alternate_directions(plan);
   allocate(plan);

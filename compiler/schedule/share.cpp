@@ -77,7 +77,7 @@ Fingerprint fingerprint(const Plan& plan, const Kernel& kernel) {
         plan.pick_stride(access));
     for (size_t axis = 0; axis < kernel.extents.size(); ++axis) add(plan.stride(access, axis));
   };
-  add(0, kernel.reduced, kernel.source_axis.value_or(-1), kernel.loop != 0,
+  add(0, kernel.reduced, kernel.source_axis.value_or(-1), kernel.renewed.value_or(-1), kernel.loop != 0,
       plan.loops[plan.loops[kernel.loop].in_time].kind, kernel.terms.size());
   for (const Term& term : kernel.terms) {
     add(term.kind, term.op, term.axes);

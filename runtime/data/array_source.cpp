@@ -107,12 +107,9 @@ std::shared_ptr<const Resident> ViewSource::resident() {
   return texts_ ? nullptr : std::make_shared<const Resident>(view_, leading_, nullptr);
 }
 
-const char* ViewSource::address_of(int64_t pattern, int64_t cell) const {
-  const char* bytes = static_cast<const char*>(view_.data);
-  if (is_packed()) return bytes + (pattern * cells_ + cell) * view_.element_size;
+int64_t ViewSource::strided_offset(int64_t pattern, int64_t cell) const {
   const int64_t steps = view_.shape[leading_ - 1];
-  return bytes + pattern / steps * view_.strides[0] + pattern % steps * view_.strides[leading_ - 1] +
-         cell_offsets_[cell];
+  return pattern / steps * view_.strides[0] + pattern % steps * view_.strides[leading_ - 1] + cell_offsets_[cell];
 }
 
 void ViewSource::read_cells(int64_t pattern, int64_t first, std::span<double> cells) const {

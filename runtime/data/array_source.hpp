@@ -58,10 +58,15 @@ class ViewSource : public ArraySource {
 
   // These are for arrays of numbers.
   void read_cells(int64_t pattern, int64_t first, std::span<double> cells) const;
-  const char* address_of(int64_t pattern, int64_t cell) const;
+  const char* address_of(int64_t pattern, int64_t cell) const {
+    return static_cast<const char*>(view_.data) +
+           (is_packed() ? (pattern * cells_ + cell) * static_cast<int64_t>(view_.element_size)
+                        : strided_offset(pattern, cell));
+  }
   bool is_packed() const { return cell_offsets_.empty(); }
 
  private:
+  int64_t strided_offset(int64_t pattern, int64_t cell) const;
   void decode(const char* bytes, int64_t stride, int64_t count, double* out, int64_t step);
 
   const ArrayView& view_;

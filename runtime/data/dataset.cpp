@@ -34,6 +34,13 @@ void copy_rows(const Dataset& data, std::span<const uint32_t> rows, void* cells)
     std::memcpy(static_cast<char*>(cells) + k * bytes, data.matrix.as<char>() + rows[k] * bytes, bytes);
 }
 
+void prefetch_rows(const Dataset& data, std::span<const uint32_t> rows) {
+  if (data.mapped) return data.mapped->prefetch(rows);
+  const int64_t bytes = data.layout.width * bytes_of(data.precision);
+  const int64_t reach = (bytes + cache_line - 1) / cache_line * cache_line;  // a masked load fetches what it skips too
+  for (const uint32_t row : rows) prefetch_bytes(data.matrix.as<char>() + row * bytes, reach);
+}
+
 void require_unchanged(const Dataset& data) {
   if (data.mapped) data.mapped->require_unchanged();
 }

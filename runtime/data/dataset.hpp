@@ -86,6 +86,8 @@ Dataset load_dataset(const DataRequest& request);
 
 // Copies these rows of the matrix, or of the arrays that stand for it, one after another.
 void copy_rows(const Dataset& data, std::span<const uint32_t> rows, void* cells);
+// Starts to bring them into the cache.
+void prefetch_rows(const Dataset& data, std::span<const uint32_t> rows);
 // Fails if the data set's file is mapped, and has been written to.
 void require_unchanged(const Dataset& data);
 

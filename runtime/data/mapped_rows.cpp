@@ -55,10 +55,6 @@ void MappedRows::fetch_run(const Run& run, std::span<const uint32_t> rows, Real*
   const ArrayView& view = run.array->view;
   const bool as_they_lie = source.is_packed() && !run.labels && !run.scaled && view.kind == ElementKind::Real &&
                            view.element_size == sizeof(Real);
-  // Shuffled rows are far apart, so all are asked for before the first is waited for.
-  for (size_t k = 0; source.is_packed() && k < rows.size(); ++k)
-    __builtin_prefetch(source.address_of(pattern_of(rows[k]), run.cell));
-
   std::array<double, 256> piece;
   for (cells += run.slot; const uint32_t row : rows) {
     if (as_they_lie) std::memcpy(cells, source.address_of(pattern_of(row), run.cell), run.count * sizeof(Real));
@@ -77,6 +73,14 @@ void MappedRows::fetch(std::span<const uint32_t> rows, Precision precision, void
   with_real(precision, [&]<class Real>(Real) {
     for (const Run& run : runs) fetch_run(run, rows, static_cast<Real*>(cells));
   });
+}
+
+void MappedRows::prefetch(std::span<const uint32_t> rows) const {
+  for (const Run& run : runs) {
+    const auto& [view, source, file] = *run.array;
+    const auto bytes = static_cast<int64_t>(view.element_size) * (source.is_packed() ? run.count : 1);
+    for (const uint32_t row : rows) prefetch_bytes(source.address_of(pattern_of(row), run.cell), bytes);
+  }
 }
 
 void MappedRows::require_unchanged() const {

@@ -32,6 +32,7 @@ class MappedRows {
   double read_unscaled(int64_t row, int64_t slot) const;
   // As the matrix would have them. Any number of threads may call it.
   void fetch(std::span<const uint32_t> rows, Precision precision, void* cells) const;
+  void prefetch(std::span<const uint32_t> rows) const;
   void require_unchanged() const;
 
  private:

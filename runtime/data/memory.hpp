@@ -38,4 +38,11 @@ class Pages {
   size_t size_ = 0;
 };
 
+inline constexpr int64_t cache_line = 64;
+
+inline void prefetch_bytes(const char* first, int64_t count) {
+  for (int64_t k = 0; k < count - 1; k += cache_line) __builtin_prefetch(first + k);
+  __builtin_prefetch(first + count - 1);
+}
+
 }  // namespace netc

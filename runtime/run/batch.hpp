@@ -21,11 +21,16 @@ struct Batch {
   std::span<const uint32_t> items;  // rows of the data, or for a recurrent model its sequences
   Random keys;                      // gives each item its random key
   Window window;
+  std::span<const uint32_t> ahead;  // if there are any: for each item, a row that its thread will soon need
 
   int64_t size() const { return static_cast<int64_t>(items.size()); }
   Batch part(int64_t first, int64_t most) const {
     first = std::min(first, size());
-    return {items.subspan(first, std::min(most, size() - first)), keys.from(first), window};
+    const auto cut = [&](std::span<const uint32_t> all) {
+      const int64_t left = std::ssize(all) - first;
+      return left > 0 ? all.subspan(first, std::min(most, left)) : std::span<const uint32_t>();
+    };
+    return {cut(items), keys.from(first), window, cut(ahead)};
   }
   Batch share(int index, int shares) const {
     return part(index * divide_up(size(), shares), divide_up(size(), shares));

@@ -98,6 +98,7 @@ class alignas(128) Runner {
 
   void seat_rows(const Batch& patterns) {
     seated_ = patterns.items.data();
+    if (!patterns.ahead.empty()) prefetch_rows(*data_, patterns.ahead);
     if (patterns.size() < tile_ || live_count_ < tile_ || keys_[0]) seat_each_row(patterns);
   }
   void seat_each_row(const Batch& patterns);

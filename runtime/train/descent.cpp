@@ -88,11 +88,16 @@ class OnLine : public Descent {
     knobs.set_for_epoch(runner_);
     patterns = patterns.part(place.item, updates);
     double error = place.error;
-    for (int64_t k = 0; k < patterns.size(); ++k) {
+    auto set_next = [&, left = patterns.size()]() mutable {
+      if (left-- == 0) return;
       knobs.advance(1);
       knobs.set(runner_);
-      runner_.run(patterns.part(k, 1), [&] { error += runner_.sum(0); });
-    }
+    };
+    set_next();
+    runner_.run(patterns, [&] {
+      error += runner_.sum(0);
+      set_next();
+    });
     place.error = error;
     place.patterns = place.item += patterns.size();
   }

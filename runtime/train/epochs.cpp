@@ -12,6 +12,15 @@ int64_t stretch_of(const Dataset& data) {
   return bytes <= large_data_bytes ? 1 : divide_up(stretch_bytes * std::ssize(data.training), bytes);
 }
 
+// Shuffled rows beyond the cache are asked for this many items ahead: by whole batches, if the threads' shares are
+// short. Too many bytes at once would only be waited for sooner.
+int64_t lead_of(const Dataset& data, int64_t batch) {
+  constexpr int64_t cached_bytes = 1 << 20, most_bytes = 16 << 10, least_lead = 8, most_lead = 256, tile = 64;
+  const int64_t row = data.layout.width * bytes_of(data.precision);
+  if (!data.sequences.empty() || data.rows * row <= cached_bytes || std::min(batch, tile) * row > most_bytes) return 0;
+  return batch > most_lead ? tile : round_up(least_lead, batch);
+}
+
 }  // namespace
 
 std::vector<uint32_t> repeated_items(const Dataset& data, const Settings& settings) {
@@ -28,6 +37,7 @@ Epochs::Epochs(Setup& setup, const Settings& settings, std::span<const uint32_t>
       items_(items),
       earlier_(earlier),
       stretch_(stretch_of(setup.data)),
+      lead_(std::min(lead_of(setup.data, settings.batch), std::ssize(items))),
       method_(make_method(setup, settings, std::ssize(items), cancel)) {}
 
 Batch Epochs::patterns() {
@@ -39,7 +49,7 @@ Batch Epochs::patterns() {
   // Each order depends only on its epoch, so a checkpoint need not hold it.
   if (std::exchange(shuffled_for_, epoch) != epoch)
     shuffle({settings_.seed, Random::Use::Order, static_cast<uint64_t>(epoch)});
-  return {shuffled_, keys};
+  return {shuffled_, keys, {}, lead_ > 0 ? std::span(shuffled_).subspan(lead_) : std::span<uint32_t>()};
 }
 
 // Large data are read a few stretches at a time, which a disk can keep up with, and the rows of those are mixed.

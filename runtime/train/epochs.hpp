@@ -32,6 +32,7 @@ class Epochs {
   std::span<const uint32_t> items_;
   int64_t earlier_;
   int64_t stretch_;  // the items that stay near each other in a shuffle
+  int64_t lead_;
   std::unique_ptr<Method> method_;
   Place place_;
   std::vector<uint32_t> shuffled_;

@@ -25,6 +25,16 @@ TEST_CASE("an embedding needs no memory for its one-hot vectors") {
   }
 }
 
+TEST_CASE("a step changes weights of one shape where they lie") {
+  Trial trial("input x[64]\noutput y = dense(tanh(dense(tanh(dense(x, 64)), 64)), 64)");
+  Random random(1, Random::Use::Weights);
+  trial.draw_weights(random);
+  for (const auto method : {UpdateRule::Method::GradientDescent, UpdateRule::Method::Adam}) {
+    const Job job = job_for(trial.set_up({})->context, {.goal = Query::Goal::Step, .rule = {method}});
+    CHECK(schedule(job, Load(1)).scratch_size < 64 * 64);
+  }
+}
+
 TEST_CASE("the code for a million steps is no longer than that for ten") {
   for (const int64_t sequences : {1, 64}) {
     const auto lines = [&](int64_t steps) {

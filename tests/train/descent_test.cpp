@@ -84,6 +84,22 @@ TEST_CASE("each rule takes the steps of its formula") {
   }
 }
 
+TEST_CASE("on-line updates that wait for the next pattern give the steps of plain ones") {
+  const std::string inputs = "input x\nv = [sin(k * x) for k < 21]\n";
+  for (const char* rest :
+       {"output y = dense(tanh(dense(tanh(dense(tanh(dense(v, 32)), 32)), 32)), 1)",
+        "output y = sum(tanh(dense(tanh(dense(v, 70)), 3)))", "weight w[21, 21]\noutput y = sum(w @ tanh(v @ w))",
+        "weight w[21, 5]\noutput y = sum(tanh(v @ w)) + stop(sum(w[3]) + sum(w @ w[0]))",
+        "weight w[21, 3, 9]\noutput y = mean(tanh(sum(v[k] * w[k] for k < 21)))"}) {
+    INFO(std::string(rest));
+    const Bench bench(inputs + rest, csv("x,y", line_points(19)));
+    Overrides flags = {{"method", "gd"}, {"batch", "1"}, {"rate", "0.01"}, {"epochs", "3"}};
+    const Weights on_line = bench.train(flags).weights;
+    flags["clip"] = "1e30";  // which takes the gradient apart from the update
+    check_near(on_line, bench.train(flags).weights);
+  }
+}
+
 TEST_CASE("a frozen weight does not decay, and does not count in the clipped length") {
   const Table rows = line_points(23);
   for (const Rule& rule : std::vector<Rule>{{"adam", 0.05, 6, 0, 0.1, 0.4}, {"gd", 0.02, 1, 0.8, 0.1}}) {
