@@ -202,6 +202,7 @@ Computation error_graph(const Context& context, const Query& query) {
   };
   // Stable forms are found with the error attached, to see log(sigmoid(z)) whole.
   if (has(Op::Exp, Op::Log, Op::Log1p)) computation = stabilise(computation);
+  if (has(Kind::Max) && has(Op::LessEqual)) computation = floor_after_maxima(computation);
   if (has(Kind::Iota)) computation = find_lookups(computation);
   if (has(Kind::Link)) computation = bound_links(computation);
   if (has(Kind::Derivative)) computation = expand_derivatives(computation);

@@ -8,7 +8,10 @@
 namespace netc {
 namespace {
 
-constexpr int64_t most_dense_classes = 32;  // up to here, multiply-adds beat gathers
+// Multiply-adds beat a look-up if there are few classes, or some more whose rows are short.
+bool is_worth_a_lookup(int64_t classes, int64_t table_size) {
+  return classes > 32 || (classes >= 8 && table_size >= 160);
+}
 
 // The array that x views, and how.
 Piece as_view(Value x) {
@@ -26,8 +29,8 @@ std::optional<size_t> counted_axis(Value x) {
 
 Value as_lookup(const Node& sum, Value index, Value counter, Value factor) {
   const std::optional<size_t> axis = counted_axis(counter);
-  if (!axis || counter.shape()[*axis] <= most_dense_classes) return {};
   const auto [table, place] = as_view(factor);
+  if (!axis || !is_worth_a_lookup(counter.shape()[*axis], size_of(table.shape()))) return {};
   const auto moves = [&](const Affine& one) { return one.strides[*axis] != 0; };
   const auto row = std::ranges::find_if(place, moves);
   if (uses_axis(sum.maps[0], *axis) || uses_axis(as_view(index).target, *axis) || table->rate == Rate::Pattern ||

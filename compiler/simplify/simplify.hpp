@@ -16,6 +16,9 @@ Value from_one_piece(Value x);
 // Replaces the product of a long one-hot vector and a table by a look-up.
 Computation find_lookups(const Computation& computation);
 
+// Moves a floor, such as that of a rectifier, from the candidates of a maximum to the winner.
+Computation floor_after_maxima(const Computation& computation);
+
 // Takes the factors that are the same for all patterns out of the sums over a batch.
 Computation factor_totals(Computation computation);
 

@@ -161,13 +161,16 @@ TEST_CASE("5: whole powers and products") {
 TEST_CASE("6: ties") {
   check({"max(a, b)", "min(a, b)"}, {{1, 1, 1, 0.5, 0.5, 0}});
   check({"max(x)", "min(x)", "max(x[i] for i < 2)", "max([[0, a], [b, b]])"}, {{1, 1, 1, 1, 0, 0}});
+  check({"max(relu(x))", "r = relu(x); u = max(r[i] for i < 2)", "max(if x <= 0 then 0 else x)"},
+        {{1, 1, 1, 1, 0, 0}, {-1, 3, 3, 0, 1, 0}, {-1, 0, 0, 0, 0, 0}, {-3, -1, 0, 0, 0, 0}});
   check({"max(x[1 - i] for i < 2)"}, {{1, 1, 1, 0, 1, 0}});
   check({"max(a, 0) - a * b + log(1 + exp(-abs(a)))"}, {{0, 1, ln2, -0.5, 0, 0}});
 }
 
 TEST_CASE("a NaN is not hidden") {
-  for (const char* formula : {"max(n, 0)", "max(0, n)", "min(n, 0)", "min(0, n)", "max([1, n, 2])", "min([1, n, 2])",
-                              "sign(n)", "relu(n)", "ramp(n)", "logsumexp([n, 0])", "log(exp(n) + exp(x))"}) {
+  for (const char* formula :
+       {"max(n, 0)", "max(0, n)", "min(n, 0)", "min(0, n)", "max([1, n, 2])", "max(relu([1, n, 2]))", "min([1, n, 2])",
+        "sign(n)", "relu(n)", "ramp(n)", "logsumexp([n, 0])", "log(exp(n) + exp(x))"}) {
     Trial trial(fmt::format("input x\nn = log(x)\noutput y = {}", formula));
     trial.rows = {{-1, 0}};
     INFO(std::string(formula));
