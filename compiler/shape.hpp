@@ -9,9 +9,11 @@
 
 #include <fmt/format.h>
 
+#include "compiler/few.hpp"
+
 namespace netc {
 
-using Shape = std::vector<int64_t>;  // empty for a scalar
+using Shape = Few<int64_t, 3>;  // empty for a scalar
 
 inline int64_t size_of(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>());

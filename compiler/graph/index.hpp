@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "compiler/graph/few.hpp"
+#include "compiler/few.hpp"
 #include "compiler/shape.hpp"
 
 namespace netc {
@@ -56,7 +56,7 @@ struct Subspace {
 // Calls `visit` with each point of the box, in row-major order.
 template <class Visit>
 void for_each_point(const Shape& box, Visit visit) {
-  std::vector<int64_t> point(box.size());
+  Shape point(box.size());
   for (int64_t left = size_of(box); left > 0; --left) {
     visit(point);
     for (size_t axis = box.size(); axis > 0 && ++point[axis - 1] == box[axis - 1]; --axis) point[axis - 1] = 0;

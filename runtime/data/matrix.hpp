@@ -16,13 +16,16 @@ auto with_real(Precision precision, Action action) {
   return precision == Precision::F32 ? action(float{}) : action(double{});
 }
 
-// Says whether every value is finite as a float. It has no branch, so it is vectorised.
+// Whether it is finite as a float. Loops that ask have no branch, so they are vectorised.
+inline bool is_plain(auto value) { return std::abs(static_cast<float>(value)) <= std::numeric_limits<float>::max(); }
+
+// Says whether every value is plain.
 template <class Given, class Real>
 bool copy_plain(const Given* values, int64_t count, Real* out) {
   int unusual = 0;
   for (int64_t i = 0; i < count; ++i) {
     out[i] = static_cast<Real>(values[i]);
-    unusual |= !(std::abs(static_cast<float>(values[i])) <= std::numeric_limits<float>::max());
+    unusual |= !is_plain(values[i]);
   }
   return unusual == 0;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <llvm/ADT/STLExtras.h>
+
 #include "runtime/data/array_reader.hpp"
 #include "runtime/data/readers.hpp"
 #include "runtime/data/spelling.hpp"
@@ -12,8 +14,8 @@ namespace {
 
 // Axes of size 1 are free, and so is flattening. Other shapes of the same size would scramble the elements.
 bool shapes_agree(Shape one, Shape other) {
-  std::erase(one, 1);
-  std::erase(other, 1);
+  llvm::erase(one, 1);
+  llvm::erase(other, 1);
   return one == other || one.size() <= 1 || other.size() <= 1;
 }
 

@@ -1,11 +1,41 @@
 #include "runtime/data/refill.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/data/array_source.hpp"
 #include "runtime/data/matrix.hpp"
 
 namespace netc {
+namespace {
+
+// Like copy_plain(), but into rows that are `width` apart.
+template <class Given, class Real>
+bool copy_into_rows(const Given* cells, int64_t rows, int64_t count, Real* out, int64_t width) {
+  constexpr int64_t piece = 4, long_row = 32;
+  int unusual = 0;
+  if (count >= long_row) {
+    for (int64_t row = 0; row < rows; ++row)
+      unusual |= !reading::copy_plain(cells + row * count, count, out + row * width);
+    return unusual == 0;
+  }
+  // A loop for each short row would spend most of its time on starting.
+  int64_t first = 0;
+  for (; first + piece <= count; first += piece) {
+    for (int64_t row = 0; row < rows; ++row) {
+      std::array<Real, piece> values;
+      std::copy_n(cells + row * count + first, piece, values.begin());
+      std::ranges::copy(values, out + row * width + first);
+    }
+  }
+  for (; first < count; ++first) {
+    for (int64_t row = 0; row < rows; ++row) out[row * width + first] = static_cast<Real>(cells[row * count + first]);
+  }
+  for (int64_t k = 0; k < rows * count; ++k) unusual |= !reading::is_plain(cells[k]);
+  return unusual == 0;
+}
+
+}  // namespace
 
 std::optional<Refill> Refill::of(const Dataset& data, std::span<const Field> fields, std::vector<ArrayView> arrays) {
   if (data.arrays_read.empty() || data.mapped || !data.left_out.empty() || !data.report.warnings.empty()) return {};
@@ -38,11 +68,8 @@ bool Refill::fill(const Run& run, const ArrayView& array, Dataset& data) {
   const int64_t width = data.layout.width, size = data.rows * run.count;
   const auto copy = [&](const auto* cells) {
     Real* out = data.matrix.as<Real>() + run.slot;
-    if (run.count == width) return reading::copy_plain(cells, size, out);
-    bool plain = true;
-    for (int64_t row = 0; row < data.rows; ++row)
-      plain &= reading::copy_plain(cells + row * run.count, run.count, out + row * width);
-    return plain;
+    return run.count == width ? reading::copy_plain(cells, size, out)
+                              : copy_into_rows(cells, data.rows, run.count, out, width);
   };
   if (run.classes == 0 && run.mean.empty()) {
     if (const auto* cells = reading::packed_as<float>(array)) return copy(cells);

@@ -99,10 +99,10 @@ class Parser {
     return entries;
   }
 
-  std::vector<int64_t> sizes_in(const Json& list) const {
+  Shape sizes_in(const Json& list) const {
     const auto is_size = [](const Json& item) { return item.is_number_unsigned() && item.get<int64_t>() >= 0; };
     if (!std::ranges::all_of(list, is_size)) damaged("a size or an offset is not a whole number");
-    return list.get<std::vector<int64_t>>();
+    return {list.begin(), list.end()};
   }
 
   Entry parse_entry(const std::string& name, const Json& entry) const {
@@ -113,7 +113,7 @@ class Parser {
     }
     const Precision precision = type == "F32" ? Precision::F32 : Precision::F64;
     const Shape shape = sizes_in(entry.at("shape"));
-    const std::vector<int64_t> offsets = sizes_in(entry.at("data_offsets"));
+    const Shape offsets = sizes_in(entry.at("data_offsets"));
     double bytes = is_resume ? 1 : bytes_of(precision);  // a double cannot wrap
     for (const int64_t size : shape) bytes *= size;
     if (offsets.size() != 2 || bytes != offsets[1] - offsets[0]) {
