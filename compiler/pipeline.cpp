@@ -162,18 +162,16 @@ class RunJob {
   RunJob(const Context& context, const ParameterLayout& layout, int64_t shares)
       : job{.target = context.target, .precision = context.precision},
         parameters_(layout),
-        shares_(shares),
         length_(std::max<int64_t>(parameters_.share_length(shares), parameters_.lanes)) {}
 
   Value array(Role role, uint32_t k, Region region) {
-    job.sites[{role, k}] = {
-        region, parameters_.weights_offset + k * parameters_.size, {length_, 1}, {1, length_}, length_};
+    job.sites[{role, k}] = {region, k * parameters_.size, {length_, 1}, {1, length_}, length_};
     return job.computation.graph.site({role, k}, {length_});
   }
 
-  Value gradient() {
+  Value gradient(int64_t parts) {
     Value sum = job.computation.graph.constant(0, {length_});
-    for (uint32_t k = 0; k < shares_; ++k) sum = sum + array(Role::Gradient, k, Region::Gradient);
+    for (uint32_t k = 0; k < parts; ++k) sum = sum + array(Role::Gradient, k, Region::Gradient);
     return sum;
   }
 
@@ -181,7 +179,7 @@ class RunJob {
 
  private:
   const ParameterLayout& parameters_;
-  int64_t shares_, length_;
+  int64_t length_;
 };
 
 }  // namespace
@@ -237,6 +235,7 @@ Job job_of(const Context& context, const Computation& computation) {
 Job job_for(const Context& context, const Query& query) {
   const ParameterLayout& parameters = context.parameters;
   Job job = as_job(context, gradient_graph(context, query));
+  job.takes_crew = query.goal == Goal::Gradient || query.goal == Goal::Step;
   size_t root = query.values.size() + 1;
   for (const uint32_t k : parameters.trained) {
     if (query.goal == Goal::Gradient) job.results[root++] = parameters.beside_weight(k, Region::Gradient);
@@ -251,9 +250,9 @@ Job job_for(const Context& context, const Query& query) {
   return job;
 }
 
-Job update_job(const Context& context, const ParameterLayout& layout, const UpdateRule& rule, int64_t shares) {
-  RunJob run(context, layout, shares);
-  const Value weights = run.array(Role::Weight, 0, Region::Parameters), gradient = run.gradient();
+Job update_job(const Context& context, const ParameterLayout& layout, const UpdateRule& rule, Division division) {
+  RunJob run(context, layout, division.threads);
+  const Value weights = run.array(Role::Weight, 0, Region::Parameters), gradient = run.gradient(division.shares);
   std::vector<Value> moments;
   moments.reserve(rule.moments());
   for (uint32_t j = 0; j < rule.moments(); ++j) moments.push_back(run.array(Role::Moment, j, Region::State));
@@ -267,9 +266,9 @@ Job update_job(const Context& context, const ParameterLayout& layout, const Upda
   return std::move(job);
 }
 
-Job norm_job(const Context& context, int64_t shares) {
-  RunJob run(context, context.parameters, shares);
-  run.job.computation.roots = {sum_all(map(Op::Square, run.gradient())).id};
+Job norm_job(const Context& context, Division division) {
+  RunJob run(context, context.parameters, division.threads);
+  run.job.computation.roots = {sum_all(map(Op::Square, run.gradient(division.shares))).id};
   return std::move(run.job);
 }
 

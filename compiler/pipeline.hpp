@@ -58,11 +58,16 @@ Job job_for(const Context& context, const Query& query);
 // The same for an error graph to which the caller has added derivatives of its own.
 Job job_of(const Context& context, const Computation& computation);
 
-// Applies the rule to one of `shares` equal runs of the weights that `layout` trains, from the sum of as many
-// gradients.
-Job update_job(const Context& context, const ParameterLayout& layout, const UpdateRule& rule, int64_t shares);
+// Each thread has a share of a batch, or else there is one share and they are its crew.
+struct Division {
+  int threads = 1, shares = 1;
+};
+
+// Applies the rule to one thread's equal run of the weights that `layout` trains, from the sum of the shares'
+// gradients. Its regions start where that run does.
+Job update_job(const Context& context, const ParameterLayout& layout, const UpdateRule& rule, Division division);
 // The squared length of that sum, over the same run.
-Job norm_job(const Context& context, int64_t shares);
+Job norm_job(const Context& context, Division division);
 
 // Fails, naming a term, unless the error is fit for Goal::Rows.
 void require_squares(const Context& context);

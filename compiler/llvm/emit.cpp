@@ -3,8 +3,10 @@
 #include <bit>
 #include <numeric>
 #include <set>
+#include <span>
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -31,8 +33,7 @@ class Emitter {
                   ir_.getContext(), llvm::ArrayRef(std::vector<float>(module.tables.begin(), module.tables.end())))
             : llvm::ConstantDataArray::get(
                   ir_.getContext(), llvm::ArrayRef(std::vector<double>(module.tables.begin(), module.tables.end())));
-    tables_ = new llvm::GlobalVariable(into, elements->getType(), true, llvm::GlobalValue::PrivateLinkage, elements,
-                                       "tables");
+    tables_ = constant(elements, "tables");
   }
 
   void emit_shared(const Routine& routine) {
@@ -119,12 +120,35 @@ class Emitter {
     return nullptr;
   }
 
+  llvm::Constant* constant(llvm::Constant* value, const char* name) {
+    return new llvm::GlobalVariable(module_, value->getType(), true, llvm::GlobalValue::PrivateLinkage, value, name);
+  }
+
+  // Lists the calls as ForkedCalls, and hands them to a Forker.
+  llvm::Value* fork(std::span<const int64_t> script, llvm::Value* forker, llvm::Value* step) {
+    std::vector<llvm::Constant*> pieces;
+    for (; !script.empty(); script = script.subspan(1 + shared_[script[0]].second)) {
+      const auto [routine, count] = shared_[script[0]];
+      const llvm::ArrayRef arguments(script.data() + 1, count);
+      pieces.insert(pieces.end(),
+                    {routine, constant(llvm::ConstantDataArray::get(ir_.getContext(), arguments), "arguments")});
+    }
+    llvm::Type* address = ir_.getPtrTy();
+    llvm::BasicBlock& start = function_->getEntryBlock();
+    llvm::Value* at = llvm::IRBuilder<>(&start, start.begin()).CreateAlloca(address, ir_.getInt32(region_count));
+    for (unsigned k = 0; k < region_count; ++k)
+      ir_.CreateStore(function_->getArg(k), ir_.CreateConstGEP1_64(address, at, k));
+    llvm::Constant* list = llvm::ConstantArray::get(llvm::ArrayType::get(address, pieces.size()), pieces);
+    auto* type =
+        llvm::FunctionType::get(ir_.getVoidTy(), {address, address, step->getType(), address, step->getType()}, false);
+    return ir_.CreateCall(type, ir_.CreateLoad(address, forker),
+                          {forker, constant(list, "pieces"), ir_.getInt64(pieces.size() / 2), at, step});
+  }
+
   // A few calls are written out, and a long script is run by a loop.
   llvm::Value* run_script(const std::vector<int64_t>& script, llvm::Value* step) {
     constexpr size_t most_written_out = 8;
-    llvm::Constant* words = llvm::ConstantDataArray::get(ir_.getContext(), script);
-    auto* table =
-        new llvm::GlobalVariable(module_, words->getType(), true, llvm::GlobalValue::PrivateLinkage, words, "script");
+    llvm::Value* table = constant(llvm::ConstantDataArray::get(ir_.getContext(), script), "script");
     const auto skip = [&](llvm::Value* at, int64_t count) {
       return ir_.CreateConstGEP1_64(ir_.getInt64Ty(), at, count);
     };
@@ -201,6 +225,17 @@ class Emitter {
 
   llvm::Value* real(double number) { return llvm::ConstantFP::get(reals_, number); }
 
+  // With AVX-512, LLVM 19 may abort on a select by a plain test of equality, if only its first lane is used.
+  llvm::Value* equality(bool equal, llvm::Value* a, llvm::Value* b) {
+    if (!target_.has_masks) return equal ? ir_.CreateFCmpOEQ(a, b) : ir_.CreateFCmpUNE(a, b);
+    constexpr int ordered_equal = 0, unordered_unequal = 4, usual_exceptions = 4;
+    const ID compare =
+        real_->isFloatTy() ? llvm::Intrinsic::x86_avx512_mask_cmp_ps_512 : llvm::Intrinsic::x86_avx512_mask_cmp_pd_512;
+    return ir_.CreateIntrinsic(compare, {},
+                               {a, b, ir_.getInt32(equal ? ordered_equal : unordered_unequal), first_lanes(lanes_),
+                                ir_.getInt32(usual_exceptions)});
+  }
+
   llvm::Value* lane_index() {
     std::vector<llvm::Constant*> lanes(lanes_);
     for (int lane = 0; lane < lanes_; ++lane) lanes[lane] = llvm::ConstantFP::get(real_, lane);
@@ -265,6 +300,7 @@ class Emitter {
       case Code::While: return loops_.back().going_on = ir_.CreateOrReduce(x[0]);
       case Code::End: return close_loop(x);
       case Code::Call: return run_script(instruction.script, x.empty() ? ir_.getInt64(0) : x[0]);
+      case Code::Fork: return fork(instruction.script, pointer(address), x.empty() ? ir_.getInt64(0) : x[0]);
       case Code::Argument:
         return ir_.CreateLoad(ir_.getInt64Ty(),
                               ir_.CreateConstGEP1_64(ir_.getInt64Ty(), function_->getArg(region_count), count));
@@ -302,8 +338,8 @@ class Emitter {
       case Code::Lesser: return ir_.CreateSelect(ir_.CreateFCmpOLT(x[0], x[1]), x[0], x[1]);
       case Code::Less: return ir_.CreateFCmpOLT(x[0], x[1]);
       case Code::LessEqual: return ir_.CreateFCmpOLE(x[0], x[1]);
-      case Code::Equal: return ir_.CreateFCmpOEQ(x[0], x[1]);
-      case Code::NotEqual: return ir_.CreateFCmpUNE(x[0], x[1]);
+      case Code::Equal: return equality(true, x[0], x[1]);
+      case Code::NotEqual: return equality(false, x[0], x[1]);
       case Code::Select: return ir_.CreateSelect(x[0], x[1], x[2]);
       case Code::And: return ir_.CreateAnd(x[0], x[1]);
       case Code::Or: return ir_.CreateOr(x[0], x[1]);

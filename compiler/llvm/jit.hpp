@@ -25,6 +25,21 @@ class Function {
   Pointer pointer_;
 };
 
+struct ForkedCall {
+  void operator()(const Regions& at, int64_t step) const {
+    routine(at[0], at[1], at[2], at[3], at[4], at[5], at[6], arguments, step);
+  }
+
+  void (*routine)(void*, void*, void*, void*, void*, void*, void*, const int64_t* arguments, int64_t step);
+  const int64_t* arguments;
+};
+
+// What a Fork finds at its address.
+struct Forker {
+  void (*run)(const Forker& self, const ForkedCall* calls, int64_t count, const Regions& at, int64_t step);
+  void* threads;
+};
+
 // Owns the code, and frees it.
 class MachineCode {
  public:

@@ -18,7 +18,7 @@ std::vector<Source> find_sources(std::span<const Instruction> code, const Addres
   int missing = count, depth = 0;
   for (const Instruction& earlier : std::views::reverse(code.last(std::min(recent, code.size())))) {
     depth += (earlier.code == Code::End) - (earlier.code == Code::Loop);
-    if (depth < 0 || earlier.code == Code::Call) break;
+    if (depth < 0 || !earlier.script.empty()) break;
     if (earlier.code != Code::Store || earlier.address.array != from.array) continue;
     if (earlier.address.terms != from.terms) break;
     for (int k = 0; k < count; ++k) {

@@ -5,13 +5,13 @@ namespace netc {
 namespace {
 
 constexpr std::array code_names = {
-    "#",         "loop",       "carry",     "while",      "end",         "call",       "argument",  "step",
-    "row",       "first_lane", "mirror",    "real",       "whole",       "lane_index", "counter",   "load",
-    "broadcast", "gather",     "store",     "prefetch",   "shuffle",     "add",        "sub",       "mul",
-    "div",       "fma",        "neg",       "abs",        "sqrt",        "floor",      "greater",   "lesser",
-    "less",      "less_equal", "equal",     "not_equal",  "select",      "and",        "or",        "xor",
-    "add_whole", "sub_whole",  "mul_whole", "shift_left", "shift_right", "bits_of",    "from_bits", "to_whole",
-    "to_real",   "libm"};
+    "#",        "loop",      "carry",      "while",     "end",        "call",        "fork",       "argument",
+    "step",     "row",       "first_lane", "mirror",    "real",       "whole",       "lane_index", "counter",
+    "load",     "broadcast", "gather",     "store",     "prefetch",   "shuffle",     "add",        "sub",
+    "mul",      "div",       "fma",        "neg",       "abs",        "sqrt",        "floor",      "greater",
+    "lesser",   "less",      "less_equal", "equal",     "not_equal",  "select",      "and",        "or",
+    "xor",      "add_whole", "sub_whole",  "mul_whole", "shift_left", "shift_right", "bits_of",    "from_bits",
+    "to_whole", "to_real",   "libm"};
 static_assert(code_names.size() == static_cast<size_t>(Code::Libm) + 1);
 
 constexpr std::array region_names = {"parameters", "gradient", "state", "scratch", "tape", "data", "rows", "tables"};
@@ -32,10 +32,10 @@ std::string to_string(const Module& module, const Routine& routine) {
       continue;
     }
     for (auto call = line.script.begin(); call != line.script.end(); call += 1 + module.shared[*call].arguments) {
-      text += fmt::format("{:{}}call shared.{}({})\n", "", 2 * depth, *call,
+      text += fmt::format("{:{}}{} shared.{}({})\n", "", 2 * depth, code_names[static_cast<size_t>(line.code)], *call,
                           fmt::join(call + 1, call + 1 + module.shared[*call].arguments, ", "));
     }
-    if (line.code == Code::Call) continue;
+    if (!line.script.empty()) continue;
     depth -= line.code == Code::End;
     text.append(size_t{2} * depth, ' ');
     depth += line.code == Code::Loop;

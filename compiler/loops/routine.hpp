@@ -45,6 +45,7 @@ enum class Code : uint8_t {
   While,      // right before an End: the loop also ends if no lane of this mask is set
   End,        // has one operand for each Carry
   Call,       // runs the shared routines that `script` lists. An operand is handed to them as their Step.
+  Fork,       // likewise, but side by side, through the Forker at `address`
   Argument,   // a scalar: the `count`-th of a shared routine
   Step,       // a scalar
   Row,        // a scalar, loaded from Region::Rows

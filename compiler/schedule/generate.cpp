@@ -47,17 +47,20 @@ void write_kernel(Builder& builder, const Plan& plan, const Kernel& kernel, Stre
   write_loops(builder, plan, kernel, time);
 }
 
-// One instruction for all the calls that come next. Returns the other kernels.
-Kernels write_calls(Builder& builder, Kernels kernels, Stretch time) {
-  Instruction calls = {.code = Code::Call};
+// One instruction for the pieces of a kernel, or for all the other calls that come next. Returns the rest.
+Kernels write_calls(Builder& builder, const Plan& plan, Kernels kernels, Stretch time) {
+  const Kernel& first = kernels[0];
+  const auto is_other = [&](const Kernel& kernel) {
+    return kernel.phase != first.phase || kernel.loop != first.loop || kernel.call.empty() || kernel.pieces > 1;
+  };
+  const int64_t count = first.pieces > 1 ? first.pieces : std::ranges::find_if(kernels, is_other) - kernels.begin();
+  Instruction calls = {.code = first.pieces > 1 ? Code::Fork : Code::Call};
+  if (first.pieces > 1) calls.address.offset = *plan.forker;
   if (time.counter) calls.operands = {*time.counter};
-  const auto place = [](const Kernel& kernel) { return std::pair(kernel.phase, kernel.loop); };
-  for (const auto here = place(kernels[0]); !kernels.empty() && place(kernels[0]) == here && !kernels[0].call.empty();
-       kernels = kernels.subspan(1)) {
-    calls.script.insert(calls.script.end(), kernels[0].call.begin(), kernels[0].call.end());
-  }
+  for (const Kernel& kernel : kernels.first(count))
+    calls.script.insert(calls.script.end(), kernel.call.begin(), kernel.call.end());
   builder.add(std::move(calls));
-  return kernels;
+  return kernels.subspan(count);
 }
 
 Stretch time_in(const Plan& plan, LoopId loop, Register step) {
@@ -78,7 +81,7 @@ Routine shared_routine(const Plan& plan, const Kernel& kernel) {
 // Writes the first kernel, or all of the loop inside `outer` that it starts. Returns the rest.
 Kernels write_next(Builder& builder, const Plan& plan, Kernels kernels, LoopId outer, Stretch time) {
   const LoopId id = loop_inside(plan, outer, kernels[0]);
-  if (id == outer && !kernels[0].call.empty()) return write_calls(builder, kernels, time);
+  if (id == outer && !kernels[0].call.empty()) return write_calls(builder, plan, kernels, time);
   if (id == outer) {
     write_kernel(builder, plan, kernels[0], time);
     return kernels.subspan(1);

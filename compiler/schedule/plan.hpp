@@ -57,7 +57,7 @@ struct Store {
 // How a kernel's loops are laid over the registers.
 struct Tiling {
   std::optional<size_t> lane_axis;
-  std::vector<int64_t> unroll;      // by loop: points, or vectors, per round
+  Shape unroll;                     // by loop: points, or vectors, per round
   std::vector<size_t> order;        // outermost first; reduced loops come last,
   std::optional<size_t> pass_axis;  // but for this one, each of whose rounds adds to all the results in memory
   int64_t chains = 1;               // accumulators for each result, so that additions overlap
@@ -80,6 +80,7 @@ struct Kernel {
   // Of a kernel that only copies a buffer into another layout: the loop along which the source is contiguous.
   std::optional<size_t> source_axis;
 
+  int64_t pieces = 1;         // it is one of so many, which follow each other in the list and run side by side
   std::vector<int64_t> call;  // if its code is shared: which of the plan's, and then the arguments
 
   AxisSet reduced_in_registers() const { return reduced & ~(tiling.pass_axis ? AxisSet{1} << *tiling.pass_axis : 0); }
@@ -128,6 +129,7 @@ struct Plan {
   std::map<LoopId, Settling> settlings;
   std::vector<double> tables;
   int64_t scratch_size = 0, tape_size = 0;
+  std::optional<int64_t> forker;
   bool repetitive = false;  // there are so many kernels that they are best kept alike
   double work = 0;          // a rough count of the cycles of a tile
   bool terse = false;       // there is so much code that compile time counts for more than unrolling
@@ -163,6 +165,7 @@ void defer_updates(Plan& plan);
 void choose_lanes(Plan& plan);
 void alternate_directions(Plan& plan);
 void allocate(Plan& plan);
+void split_kernels(Plan& plan, Crew crew);
 void share_kernels(Plan& plan);
 Module generate(const Plan& plan);
 

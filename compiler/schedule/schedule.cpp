@@ -31,7 +31,20 @@ Tile even_tile(LanesAre lanes, Load load, int64_t widest, int64_t most, int64_t 
   return {lanes, width * steps, false, steps};
 }
 
-Schedule finish(Plan plan) {
+// For one call of a phase.
+double cycles_in(const Plan& plan, Phase phase) {
+  double cycles = 0;
+  for (auto kernel = plan.kernels.begin(); kernel != plan.kernels.end(); kernel += kernel->pieces) {
+    if (kernel->phase != phase) continue;
+    // In a loop, a formula's instructions wait for each other, however few vectors it has.
+    const double latency = kernel->loop != 0 && kernel->reduced == 0 ? kernel->cost() : 0;
+    cycles += std::max(kernel->tiling.cycles, latency) * plan.rounds(*kernel);
+  }
+  return cycles;
+}
+
+Schedule finish(Plan plan, Crew crew) {
+  if (crew.threads > 1 && !plan.repetitive) split_kernels(plan, crew);
   share_kernels(plan);
   const auto layout = [&](BufferId buffer) { return plan.buffers[buffer].layout; };
   Schedule result = {generate(plan), plan.tile};
@@ -45,12 +58,13 @@ Schedule finish(Plan plan) {
   }
   result.scratch_size = plan.scratch_size;
   result.tape_size = plan.tape_size;
+  result.forker = plan.forker;
   return result;
 }
 
 }  // namespace
 
-Schedule schedule(const Job& job, Tile tile) { return finish(make_plan(job, tile)); }
+Schedule schedule(const Job& job, Tile tile, Crew crew) { return finish(make_plan(job, tile), crew); }
 
 Scheduler::Scheduler(const Job& job) : job_(job) {
   for (const auto& [site, layout] : job.sites) weight_bytes_ += layout.size * bytes_of(job.precision);
@@ -109,21 +123,27 @@ Tile Scheduler::improved(Tile tile, Load load) {
   return cycles(other, load) < clearly * cycles(tile, load) ? other : tile;
 }
 
-double Scheduler::cycles(Tile tile, Load load) {
-  const Plan& planned = plan(tile);
-  double cycles = 0;
-  for (const Kernel& kernel : planned.kernels) {
-    if (kernel.phase != Phase::Tile && kernel.phase != Phase::Back) continue;
-    // In a loop, a formula's instructions wait for each other, however few vectors it has.
-    const double latency = kernel.loop != 0 && kernel.reduced == 0 ? kernel.cost() : 0;
-    cycles += std::max(kernel.tiling.cycles, latency) * planned.rounds(kernel);
-  }
+double Scheduler::cycles(const Plan& planned, Load load) {
   constexpr double for_each_doubling = 0.1;  // measured on convolutions and attention
-  return cycles * static_cast<double>(tile.needed_for(load)) *
-         (1 + for_each_doubling * std::max(std::log2(overflow(tile)), 0.0));
+  return (cycles_in(planned, Phase::Tile) + cycles_in(planned, Phase::Back)) *
+         static_cast<double>(planned.tile.needed_for(load)) *
+         (1 + for_each_doubling * std::max(std::log2(overflow(planned.tile)), 0.0));
 }
 
 double Scheduler::cycles(Load load) { return cycles(tile(load), load); }
-Schedule Scheduler::schedule(Load load) && { return finish(std::move(plan(tile(load)))); }
+
+double Scheduler::latency(Load load, Crew crew) {
+  const auto latency_of = [&](const Plan& planned) {
+    return cycles_in(planned, Phase::Prepare) + cycles(planned, load) + cycles_in(planned, Phase::Finish);
+  };
+  const Plan& whole = plan(tile(load));
+  const auto is_large = [&](const Kernel& kernel) { return kernel.tiling.cycles > crew.meeting; };
+  if (crew.threads == 1 || whole.repetitive || std::ranges::none_of(whole.kernels, is_large)) return latency_of(whole);
+  Plan split = whole;
+  split_kernels(split, crew);
+  return latency_of(split);
+}
+
+Schedule Scheduler::schedule(Load load, Crew crew) && { return finish(std::move(plan(tile(load))), crew); }
 
 }  // namespace netc

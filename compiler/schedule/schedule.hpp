@@ -38,6 +38,15 @@ struct Tile {
   }
 };
 
+// Threads that work on one tile together, each on a piece of its large kernels.
+struct Crew {
+  int threads = 1;
+  double meeting = 2500, crossing = 16;  // cycles: to start and end a kernel, and to fetch a vector from another core
+};
+
+// Where a crew's threads each keep a part of a weight.
+inline constexpr int64_t large_weight_bytes = 64 << 10;
+
 // The entries of a scheduled module, in the order that a batch calls them.
 enum class Phase : uint8_t {
   Prepare,
@@ -54,6 +63,7 @@ struct Job {
   std::map<Site, Layout> sites;      // those not listed get a place in the scratch memory
   std::map<size_t, Layout> results;  // by root, likewise. One may overwrite a site, after its last use.
   int64_t settle_limit = 1;
+  bool takes_crew = false;      // its caller can provide one
   std::optional<Address> turn;  // an element that lasts from call to call, where the code may note which way it went
 };
 
@@ -81,11 +91,12 @@ struct Schedule {
   std::vector<State> states;
   std::vector<Settling> settlings;
   int64_t scratch_size = 0, tape_size = 0;  // the second for each tile
+  std::optional<int64_t> forker;            // with a crew: the place in the scratch memory for the caller's Forker
 };
 
 struct Plan;
 
-Schedule schedule(const Job& job, Tile tile);
+Schedule schedule(const Job& job, Tile tile, Crew crew = {});
 
 // Finds the best tile for a load. It plans for each tile once, however many loads it is asked about.
 class Scheduler {
@@ -94,15 +105,17 @@ class Scheduler {
   ~Scheduler();
 
   Tile tile(Load load);
-  double cycles(Load load);  // an estimate, for the whole load
-  Schedule schedule(Load load) &&;
+  double cycles(Load load);                   // an estimate, for all the tiles of the load
+  double latency(Load load, Crew crew = {});  // likewise, from Phase::Prepare to Phase::Finish
+  Schedule schedule(Load load, Crew crew = {}) &&;
 
  private:
   Plan& plan(Tile tile);
   double overflow(Tile tile);  // its memory, as a multiple of what it should have
   Tile across_patterns(Load load);
   Tile improved(Tile tile, Load load);
-  double cycles(Tile tile, Load load);
+  double cycles(Tile tile, Load load) { return cycles(plan(tile), load); }
+  double cycles(const Plan& planned, Load load);
 
   const Job& job_;
   int64_t weight_bytes_ = 0;

@@ -75,6 +75,7 @@ Fingerprint fingerprint(const Plan& plan, const Kernel& kernel) {
     const Buffer& buffer = plan.buffers[access.buffer];
     add(buffer.layout.region, buffer.per_pattern ? buffer.layout.strides.back() : 0, access.pick.value_or(-1),
         plan.pick_stride(access));
+    if (buffer.layout.region == Region::Data) add(access.index.back().offset);  // which no shift can stand for
     for (size_t axis = 0; axis < kernel.extents.size(); ++axis) add(plan.stride(access, axis));
   };
   add(0, kernel.reduced, kernel.source_axis.value_or(-1), kernel.renewed.value_or(-1), kernel.loop != 0,
@@ -97,15 +98,16 @@ Fingerprint fingerprint(const Plan& plan, const Kernel& kernel) {
 
 void share_kernels(Plan& plan) {
   constexpr double worth_a_call = 150;  // cycles
+  const auto needs_routine = [&](const Kernel& kernel) { return plan.repetitive || profiling() || kernel.pieces > 1; };
   std::map<Fingerprint, std::vector<Kernel*>> groups;
   for (Kernel& kernel : plan.kernels) {
-    if (!plan.repetitive && !profiling() && kernel.tiling.cycles < worth_a_call) continue;
+    if (!needs_routine(kernel) && kernel.tiling.cycles < worth_a_call) continue;
     Fingerprint print = fingerprint(plan, kernel);
     print.push_back(static_cast<int64_t>(kernel.tiling.lane_axis.value_or(-1)));
     groups[std::move(print)].push_back(&kernel);
   }
   for (const auto& [print, alike] : groups) {
-    if (alike.size() > 1 || plan.repetitive || profiling()) plan.shared.push_back(Sharing(plan, alike).run());
+    if (alike.size() > 1 || needs_routine(*alike[0])) plan.shared.push_back(Sharing(plan, alike).run());
   }
 }
 

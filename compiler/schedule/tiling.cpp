@@ -135,6 +135,14 @@ class TileSearch {
     return elements * bytes_of(plan_.precision);
   }
 
+  // From beyond the second-level cache, short stretches of many rows come more slowly than a few long ones.
+  double scatter(const Work& work, const Shape& block) const {
+    const bool along_rows = lane_axis_ && contains(work.axes & ~kernel_.reduced, *lane_axis_);
+    if (work.most_bytes <= cache_bytes || !along_rows || block[*lane_axis_] >= rounds_[*lane_axis_]) return 1;
+    constexpr double vectors_to_start = 2;
+    return 1 + vectors_to_start / static_cast<double>(block[*lane_axis_]);
+  }
+
   // What a block waits for the second-level cache. In the first, a large kernel finds only what the block before has
   // read too, and that only if all that a block reads fits there.
   double streaming_cycles(const Shape& block) const {
@@ -143,7 +151,7 @@ class TileSearch {
     for (const size_t axis : parallel_) moving = block[axis] < rounds_[axis] ? AxisSet{1} << axis : moving;
     double bytes = 0, new_bytes = 0;
     for (const Work& work : work_) {
-      const double own = work.load ? panel_bytes(work, block) : 0;
+      const double own = work.load ? panel_bytes(work, block) * scatter(work, block) : 0;
       bytes += own;
       new_bytes += (work.axes & moving) != 0 ? own : 0;
     }

@@ -3,6 +3,7 @@
 #include "compiler/graph/evaluate.hpp"
 #include "compiler/graph/print.hpp"
 #include "runtime/model/model.hpp"
+#include "runtime/run/sharing.hpp"
 
 namespace netc {
 
@@ -50,14 +51,14 @@ std::string Model::show(const Settings& settings, Stage stage) const {
 
   constexpr int64_t many_patterns = 1 << 20;
   if (is_on_line(network_, settings, settings.batch)) query.goal = Query::Goal::Step;
-  const auto [shares, scheduled] =
+  const SharedSchedule shared =
       share_out(job_for(context, query),
                 Load(std::min(settings.batch, many_patterns),
                      network_.recurrent ? std::optional(std::min(settings.window, many_patterns)) : std::nullopt),
                 settings.threads);
-  std::vector modules = {scheduled.module};
+  std::vector modules = {shared.schedule.module};
   if (query.goal != Query::Goal::Step && settings.follows_rule())
-    modules.push_back(schedule(update_job(context, layout, settings.rule(), shares), 1).module);
+    modules.push_back(schedule(update_job(context, layout, settings.rule(), shared), 1).module);
   std::string text;
   for (const Module& module : modules) {
     text += text.empty() ? "" : "\n";

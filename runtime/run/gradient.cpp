@@ -31,12 +31,13 @@ GradientPass::GradientPass(const Setup& setup, Mode mode, std::pair<SharedProgra
       sparsity_(std::move(scheduled.second)),
       program_(std::move(scheduled.first.program)),
       block_(setup.data.precision, scheduled.first.shares * setup.layout.size, "the gradient"),
-      team_(scheduled.first.shares) {
-  for (int share = 0; share < team_.shares(); ++share) {
+      team_(scheduled.first.threads) {
+  for (int share = 0; share < scheduled.first.shares; ++share) {
     Reals tangent(setup.data.precision, mode == Mode::Forward ? setup.layout.size : 0, "the tangent");
     Shared shared = setup.shared();
     shared.gradient = block_.at(share * setup.layout.size);
     shared.state = tangent.at();
+    shared.crew = &team_;
     shares_.push_back({Runner(program_, shared), std::move(tangent)});
     if (mode == Mode::Reverse && setup.data.precision == Precision::F32) {
       shares_.back().runner.drain_into([this, share] { add_to_totals(share); });
@@ -55,13 +56,17 @@ double GradientPass::run(const Batch& batch) {
 
 void GradientPass::sum_over_processes() {
   const ParameterLayout& layout = setup_.layout;
-  for (int share = 1; share < team_.shares(); ++share) block_.move_onto_start(share * layout.size, layout.size);
+  for (int share = 1; share < shares(); ++share) block_.move_onto_start(share * layout.size, layout.size);
   setup_.cluster.sum(block_.at(layout.weights_offset), layout.weights_size, setup_.data.precision);
 }
 
 double GradientPass::run_own(const Batch& batch) {
-  if (team_.shares() == 1) return run_share(0, batch);
-  return team_.sum([this, batch](int share) { return run_share(share, batch.share(share, team_.shares())); });
+  if (shares() > 1)
+    return team_.sum([this, batch](int share) { return run_share(share, batch.share(share, shares())); });
+  team_.start_round();
+  const double error = run_share(0, batch);
+  team_.end_round();
+  return error;
 }
 
 double GradientPass::run_share(int share, const Batch& batch) {
@@ -144,7 +149,7 @@ double GradientPass::run_forwards(int share, const Batch& batch) {
 
 Weights GradientPass::gradient() const {
   Weights total = setup_.unpack(block_);
-  for (int share = 1; share < team_.shares(); ++share) {
+  for (int share = 1; share < shares(); ++share) {
     for (size_t k = 0; k < total.size(); ++k) {
       const Elements part = block_.get(setup_.layout.beside_weight(k, Region::Gradient, share));
       std::ranges::transform(total[k], part, total[k].begin(), std::plus());

@@ -21,7 +21,7 @@ class GradientPass {
   GradientPass(const Setup& setup, Options options);
   GradientPass(const GradientPass&) = delete;
 
-  // Returns E. The gradient is the sum of the arrays in block(), of which each thread has one.
+  // Returns E. The gradient is the sum of the arrays in block(), of which each share has one.
   double run(const Batch& batch);
   Weights gradient() const;
 
@@ -34,6 +34,8 @@ class GradientPass {
 
   const Reals& block() const { return block_; }
   int64_t state_size() const { return shares_[0].runner.state_size(); }
+  Division division() const { return {team_.shares(), shares()}; }
+  int shares() const { return static_cast<int>(shares_.size()); }
   Team& team() { return team_; }
 
  private:

@@ -9,9 +9,8 @@
 
 namespace netc {
 
-// A program for a process's part of a batch, which `shares` threads split between them.
-struct SharedProgram {
-  int shares;
+// A program for a process's part of a batch, and how threads divide that.
+struct SharedProgram : Division {
   Program program;
 };
 

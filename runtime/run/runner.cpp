@@ -1,5 +1,7 @@
 #include "runtime/run/runner.hpp"
 
+#include "runtime/run/team.hpp"
+
 namespace netc {
 namespace {
 
@@ -12,6 +14,13 @@ double sum_of(const Real* elements, int64_t count) {
   }
   for (; k < count; ++k) sums[0] += elements[k];
   return std::reduce(sums.begin(), sums.end());
+}
+
+void run_side_by_side(const Forker& forker, const ForkedCall* calls, int64_t count, const Regions& at, int64_t step) {
+  static_cast<Team*>(forker.threads)->fork([=](int share) {
+    if (share < count) calls[share](at, step);
+    return 0.0;
+  });
 }
 
 }  // namespace
@@ -32,6 +41,7 @@ Runner::Runner(const Program& program, Shared shared)
       rows_(tile_),
       live_(tile_) {
   for (uint32_t k = 0; k < knob_count; ++k) knobs_[k] = find({Role::Knob, k});
+  if (schedule_.forker) new (scratch_.at(*schedule_.forker)) Forker{run_side_by_side, shared.crew};
   if (shared.data) use(*shared.data);
 }
 

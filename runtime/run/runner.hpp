@@ -8,12 +8,15 @@
 
 namespace netc {
 
+class Team;
+
 // The memory that a runner does not own.
 struct Shared {
   void* parameters = nullptr;
   void* gradient = nullptr;
   void* state = nullptr;
   const Dataset* data = nullptr;
+  Team* crew = nullptr;  // for a program that was made for one
 };
 
 class NotSettled : public Error {

@@ -1,5 +1,7 @@
 #include "runtime/run/setup.hpp"
 
+#include "runtime/run/sharing.hpp"
+
 namespace netc {
 
 Setup::Setup(const Network& network, const Target& target, Patience patience, const Weights& weights, Dataset dataset,
@@ -43,8 +45,8 @@ SharedProgram Setup::compile(const Query& query, Load batch, int threads) const 
 }
 
 SharedProgram Setup::compile(const Job& job, Load batch, int threads, double cycles_after) const {
-  auto [shares, schedule] = share_out(job, batch, threads, cluster, cycles_after);
-  return {shares, programs->compile(std::move(schedule))};
+  SharedSchedule shared = share_out(job, batch, threads, cluster, cycles_after);
+  return {shared, programs->compile(std::move(shared.schedule))};
 }
 
 int64_t patterns_in(const Dataset& data, const Batch& batch) {
@@ -71,38 +73,6 @@ Load load_of(const Dataset& data, int64_t items, int64_t window) {
   }
   const double fullness = total / static_cast<double>(longest * std::ssize(data.sequences));
   return {std::max<int64_t>(std::ceil(fullness * static_cast<double>(items)), 1), longest};
-}
-
-namespace {
-
-int threads_that_pay(const Job& job, Scheduler& scheduler, Load batch, const Cluster& cluster, double cycles_after) {
-  // In cycles. Each thread's results cross to another core, and the new weights cross back.
-  constexpr double meeting = 6000, crossing_per_vector = 16;
-  const int lanes = job.target.lanes(job.precision);
-  double overhead = meeting;
-  for (const auto& [root, place] : job.results)
-    overhead += crossing_per_vector * static_cast<double>(place.size) / lanes;
-  const double whole = scheduler.cycles(batch);
-  const int64_t widest =
-      scheduler.tile(batch).lanes == LanesAre::Patterns ? divide_up(2 * batch.width, lanes) : batch.width;
-  int threads = cluster.threads_for(std::min(((whole + cycles_after) / overhead + 1) / 2, static_cast<double>(widest)));
-
-  // Small shares may leave vectors half empty, or wait for their own results. A busy machine would pay for that in
-  // full.
-  constexpr double most_waste = 1.1;
-  const auto in_shares = [&] { return threads * scheduler.cycles({divide_up(batch.width, threads), batch.steps}); };
-  while (threads > 1 && in_shares() + cycles_after > most_waste * (whole + cycles_after)) threads /= 2;
-  return threads;
-}
-
-}  // namespace
-
-SharedSchedule share_out(const Job& job, Load batch, int threads, const Cluster& cluster, double cycles_after) {
-  batch = cluster.share(batch);
-  Scheduler scheduler(job);
-  if (threads == 0) threads = threads_that_pay(job, scheduler, batch, cluster, cycles_after);
-  const int64_t each = divide_up(batch.width, std::min<int64_t>(threads, ParameterLayout::most_shares));
-  return {static_cast<int>(divide_up(batch.width, each)), std::move(scheduler).schedule({each, batch.steps})};
 }
 
 }  // namespace netc

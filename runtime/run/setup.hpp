@@ -41,13 +41,4 @@ int64_t patterns_in(const Dataset& data, const Batch& batch);
 // What a batch of so many of the data's rows or sequences asks of the code, with windows of at most so many steps.
 Load load_of(const Dataset& data, int64_t items, int64_t window = Window().last);
 
-struct SharedSchedule {
-  int shares;
-  Schedule schedule;
-};
-
-// With `threads` 0, takes as many as pay for their meeting after each batch.
-// `cycles_after` is work that the same threads will then share.
-SharedSchedule share_out(const Job& job, Load batch, int threads, const Cluster& cluster = {}, double cycles_after = 0);
-
 }  // namespace netc

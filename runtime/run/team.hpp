@@ -33,15 +33,27 @@ class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
   template <class Task>
   double sum(const Task& task) {
     if (threads_.empty()) return task(0);
-    const auto run_alone = [&] {
-      double total = 0;
-      for (int share = 0; share < shares(); ++share) total += task(share);
-      return total;
-    };
-    if (pace_.skips_round()) return run_alone();
-    const auto start = std::chrono::steady_clock::now();
-    const double total = pace_.alone() ? run_alone() : (post(task), run_together());
-    pace_.count_round(std::chrono::steady_clock::now() - start);
+    start_round();
+    const double total = fork(task);
+    end_round();
+    return total;
+  }
+
+  // The caller's own work, with any number of forks, may be one round too. The threads rest for whole rounds.
+  void start_round() {
+    timed_ = !threads_.empty() && !pace_.skips_round();
+    if (timed_) round_start_ = std::chrono::steady_clock::now();
+  }
+  void end_round() {
+    if (timed_) pace_.count_round(std::chrono::steady_clock::now() - round_start_);
+  }
+
+  // As sum(), within such a round.
+  template <class Task>
+  double fork(const Task& task) {
+    if (timed_ && !pace_.alone()) return post(task), run_together();
+    double total = 0;
+    for (int share = 0; share < shares(); ++share) total += task(share);
     return total;
   }
 
@@ -81,6 +93,8 @@ class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
   alignas(128) Pace pace_;
   uint64_t rounds_started_ = 0;  // as `round_`, whose line the threads have
   int core_ = -1;                // the caller's, which the threads keep off
+  bool timed_ = false;
+  std::chrono::steady_clock::time_point round_start_;
 };
 
 }  // namespace netc

@@ -46,7 +46,7 @@ class BaumWelch : public Iterative {
   double iterate(Batch patterns, Elements& weights) override {
     const double error = gradient_.run(patterns);
     if (!std::isfinite(error)) return error;
-    vector.get(gradient_.block(), counts_, gradient_.team().shares());
+    vector.get(gradient_.block(), counts_, gradient_.shares());
     for (size_t k = 0; k < counts_.size(); ++k) counts_[k] = weights[k] == 0 ? 0 : -counts_[k] * weights[k];
     require_finite_slopes(counts_);
 

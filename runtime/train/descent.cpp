@@ -74,36 +74,41 @@ class Descent : public Method {
 };
 
 // One pattern at a time. The update is part of the same code, so the gradient never goes to memory.
-// There is nothing to share, so each process of a cluster does it all.
+// Each process of a cluster does it all, and on one thread, so that all get the same bits.
 class OnLine : public Descent {
  public:
   OnLine(Setup& setup, const Settings& settings)
       : Descent(setup, settings),
-        program_(
-            setup.compile(Query{.goal = Query::Goal::Step, .training = true, .rule = settings.rule()}, 1, 1).program),
-        runner_(program_, {setup.parameters.at(), nullptr, moments.at(), &setup.data}) {}
+        shared_(setup.compile(Query{.goal = Query::Goal::Step, .training = true, .rule = settings.rule()}, 1,
+                              setup.cluster.alone() ? settings.threads : 1)),
+        crew_(shared_.threads),
+        runner_(shared_.program, {setup.parameters.at(), nullptr, moments.at(), &setup.data, &crew_}) {}
 
   void advance(Batch patterns, Place& place, int64_t updates) override {
     knobs.start(place.epoch);
     knobs.set_for_epoch(runner_);
     patterns = patterns.part(place.item, updates);
     double error = place.error;
-    auto set_next = [&, left = patterns.size()]() mutable {
-      if (left-- == 0) return;
+    auto start_next = [&, left = patterns.size()]() mutable {
+      if (left == 0) return;
+      --left;
       knobs.advance(1);
       knobs.set(runner_);
+      crew_.start_round();
     };
-    set_next();
+    start_next();
     runner_.run(patterns, [&] {
+      crew_.end_round();
       error += runner_.sum(0);
-      set_next();
+      start_next();
     });
     place.error = error;
     place.patterns = place.item += patterns.size();
   }
 
  private:
-  Program program_;
+  SharedProgram shared_;
+  Team crew_;
   Runner runner_;
 };
 
@@ -118,14 +123,35 @@ Sparse sparseness(const Network& network, const Settings& settings) {
   return plain && !settings.clip ? Sparse::Apart : Sparse::Gathered;
 }
 
+// Each thread of a crew has a part of every large weight in its cache, so no two of those are in one run. All but the
+// last run divide exactly, lest they reach into the next.
+std::vector<ParameterLayout> runs_for(const ParameterLayout& whole, Division division, Precision precision) {
+  std::vector runs = {whole};
+  bool has_large = false;
+  for (const uint32_t k : whole.trained) {
+    const Layout& weight = whole.weight(k);
+    const int64_t within = weight.offset - whole.weights_offset;
+    if (division.shares == division.threads || within < 0 || within >= whole.weights_size ||
+        weight.size * bytes_of(precision) < large_weight_bytes || !std::exchange(has_large, true))
+      continue;
+    ParameterLayout next = runs.back();
+    const int64_t unit = int64_t{division.threads} * whole.lanes;
+    runs.back().weights_size = (weight.offset - next.weights_offset) / unit * unit;
+    next.weights_offset += runs.back().weights_size;
+    next.weights_size -= runs.back().weights_size;
+    runs.push_back(std::move(next));
+  }
+  return runs;
+}
+
 // A program that each thread runs on its own run of the weights.
 struct RunProgram {
   RunProgram(const Job& job, const Setup& setup, const ParameterLayout& run, GradientPass& gradient,
              const Reals& moments)
       : program(setup.compile(job, 1, 1).program) {
-    const int shares = gradient.team().shares();
-    for (int share = 0; share < shares; ++share) {
-      const int64_t start = share * run.share_length(shares);
+    const int threads = gradient.division().threads;
+    for (int thread = 0; thread < threads; ++thread) {
+      const int64_t start = run.weights_offset + thread * run.share_length(threads);
       runners.emplace_back(program, Shared{setup.parameters.at(start), gradient.block().at(start), moments.at(start)});
     }
   }
@@ -148,11 +174,14 @@ class Batched : public Descent {
         sparse_(sparseness(setup.context.network, settings)),
         gradient_(setup,
                   {settings.mode, true, load_of(setup.data, batch, settings.window), settings.threads, sparse_}) {
-    const int shares = gradient_.team().shares();
-    for (const ParameterLayout& run : gradient_.sparsity().dense_runs)
-      updates_.emplace_back(update_job(setup.context, run, settings.rule(), shares), setup, run, gradient_, moments);
+    const Division division = gradient_.division();
+    for (const ParameterLayout& whole : gradient_.sparsity().dense_runs) {
+      for (const ParameterLayout& run : runs_for(whole, division, setup.data.precision))
+        updates_.emplace_back(update_job(setup.context, run, settings.rule(), division), setup, run, gradient_,
+                              moments);
+    }
     if (window_ != Settings::all) states_.resize(data_.sequences.size() * gradient_.state_size());
-    if (settings.clip) norm_.emplace(norm_job(setup.context, shares), setup, setup.layout, gradient_, moments);
+    if (settings.clip) norm_.emplace(norm_job(setup.context, division), setup, setup.layout, gradient_, moments);
   }
 
   void advance(Batch patterns, Place& place, int64_t updates) override {

@@ -49,7 +49,7 @@ class Lbfgs : public Iterative {
     vector.set(setup.parameters, point.weights);
     if (setup.data.precision != Precision::F64) vector.get(setup.parameters, point.weights);  // as they were rounded
     point.error = pass_.run(patterns);
-    vector.get(pass_.block(), point.gradient, pass_.team().shares());
+    vector.get(pass_.block(), point.gradient, pass_.shares());
   }
 
   // The two-loop recursion.

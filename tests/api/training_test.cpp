@@ -35,6 +35,9 @@ TEST_CASE("no method allocates once it is under way" * doctest::skip(sanitized))
   CHECK(allocations_in_training(settling, sample.data(), {}) == 0);
   CHECK(allocations_in_training(plain, sample.data(), {.batch = 1}) == 0);
   CHECK(allocations_in_training(plain, sample.data(), {.batch = 20, .clip = 1, .threads = 2}) == 0);
+  const char* wide = "input x[3]\noutput y = dense(tanh(dense(tanh(dense(x, 300)), 300)), 2)";
+  for (const int batch : {1, 2})
+    CHECK(allocations_in_training(wide, sample.data(), {.batch = batch, .threads = 2}) == 0);
   CHECK(allocations_in_training(recurrent, sample.data(), {.window = 7}) == 0);
 
   // The other process is imagined, and finds just what this one does.

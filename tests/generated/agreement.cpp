@@ -87,6 +87,8 @@ Agreement::Expected Agreement::expect(int64_t items) const {
 Build Agreement::any_build(std::optional<LanesAre> lanes) {
   Build build = {cpus()[random_.bits() % cpus().size()], up_to(random_, 2) == 1 ? Precision::F32 : Precision::F64};
   build.order = up_to(random_, 2) == 1 ? WeightOrder::Rows : WeightOrder::Fullest;
+  // A crew that costs nothing cuts nearly every kernel.
+  if (up_to(random_, 6) == 1) build.crew = {static_cast<int>(1 + up_to(random_, 2)), 0, up_to(random_, 2) - 1.0};
   if (!lanes) return build;
   const int64_t width = *lanes == LanesAre::Patterns ? up_to(random_, 4) * find_target(build.cpu).lanes(build.precision)
                                                      : up_to(random_, up_to(random_, 12));

@@ -18,6 +18,7 @@ void check(const std::string& source, int items, int longest = 1) {
   CHECK_NOTHROW(agreement.check_gradient(agreement.any_build(LanesAre::Patterns)));
   CHECK_NOTHROW(agreement.check_gradient(agreement.any_build(LanesAre::Units)));
   CHECK_NOTHROW(agreement.check_gradient({.precision = Precision::F32}));
+  CHECK_NOTHROW(agreement.check_gradient({.crew = {.threads = 2, .meeting = 100}}));
   CHECK_NOTHROW(agreement.check_shared_gradient(3, agreement.any_build({})));
   CHECK_NOTHROW(agreement.check_values(agreement.any_build({})));
   if (!trial.network.recurrent)

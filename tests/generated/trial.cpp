@@ -1,6 +1,8 @@
 #include "tests/generated/trial.hpp"
 
 #include "compiler/elaborate/elaborate.hpp"
+#include "runtime/run/runner.hpp"
+#include "runtime/run/team.hpp"
 
 namespace netc {
 namespace {
@@ -39,8 +41,8 @@ void collect(Runner& runner, size_t rows, std::vector<Elements>& values) {
 }  // namespace
 
 std::string to_string(const Build& build) {
-  const std::string machine = fmt::format("{}, f{}{}", build.cpu, 8 * bytes_of(build.precision),
-                                          build.order == WeightOrder::Rows ? ", by rows" : "");
+  const std::string machine = fmt::format("{}, f{}, a crew of {}{}", build.cpu, 8 * bytes_of(build.precision),
+                                          build.crew.threads, build.order == WeightOrder::Rows ? ", by rows" : "");
   if (!build.tile) return machine + ", the scheduler's tile";
   const Tile& tile = *build.tile;
   return fmt::format("{}, lanes are {}, {} wide, {} steps{}", machine,
@@ -118,8 +120,8 @@ std::unique_ptr<Setup> Trial::set_up(const Build& build) const {
 
 Schedule Trial::scheduled(const Setup& setup, const Query& query, const Build& build) const {
   const Job job = job_for(setup.context, query);
-  return build.tile ? schedule(job, *build.tile)
-                    : schedule(job, load_of(setup.data, items(), window.value_or(Window().last)));
+  return build.tile ? schedule(job, *build.tile, build.crew)
+                    : Scheduler(job).schedule(load_of(setup.data, items(), window.value_or(Window().last)), build.crew);
 }
 
 Results Trial::run(const Query& query, const Build& build, const Weights& direction) const {
@@ -128,7 +130,9 @@ Results Trial::run(const Query& query, const Build& build, const Weights& direct
   Reals gradient(build.precision, setup->layout.size, "the gradient"),
       tangent(build.precision, setup->layout.size, "the tangent");
   for (size_t k = 0; k < direction.size(); ++k) tangent.set(setup->layout.weight(k), direction[k]);
-  Runner runner(program, {setup->parameters.at(), gradient.at(), tangent.at(), &setup->data});
+  Team crew(build.crew.threads);
+  crew.start_round();
+  Runner runner(program, {setup->parameters.at(), gradient.at(), tangent.at(), &setup->data, &crew});
 
   Results results;
   results.values.resize(program.schedule.results.size() - (query.goal == Query::Goal::Gradient ? weights.size() : 0));
@@ -156,10 +160,12 @@ Results Trial::run(const Query& query, const Build& build, const Weights& direct
 
 std::vector<Weights> Trial::step(const UpdateRule& rule, const Build& build) const {
   const std::unique_ptr<Setup> setup = set_up(build);
-  const Program program =
-      setup->compile(Query{.goal = Query::Goal::Step, .training = true, .rule = rule}, 1, 1).program;
+  const Job job = job_for(setup->context, {.goal = Query::Goal::Step, .training = true, .rule = rule});
+  const Program program = setup->programs->compile(Scheduler(job).schedule(1, build.crew));
   const Reals moments(build.precision, rule.moments() * setup->layout.size, "the moments");
-  Runner runner(program, {setup->parameters.at(), nullptr, moments.at(), &setup->data});
+  Team crew(build.crew.threads);
+  crew.start_round();
+  Runner runner(program, {setup->parameters.at(), nullptr, moments.at(), &setup->data, &crew});
   for (const Knob knob : {Knob::Scale, Knob::Rate, Knob::Sharpness}) runner.set(knob, 1);
   runner.run(setup->all_patterns(0).part(0, 1), [] {});
 

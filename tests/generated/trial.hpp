@@ -11,6 +11,7 @@ struct Build {
   Precision precision = Precision::F64;
   std::optional<Tile> tile;  // by default, the scheduler's choice
   WeightOrder order = WeightOrder::Rows;
+  Crew crew;
 };
 
 std::string to_string(const Build& build);

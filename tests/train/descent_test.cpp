@@ -1,4 +1,6 @@
 // The first-order methods, against their rules in plain C++.
+#include <fmt/ranges.h>
+
 #include "tests/train/bench.hpp"
 
 namespace netc {
@@ -97,6 +99,26 @@ TEST_CASE("on-line updates that wait for the next pattern give the steps of plai
     const Weights on_line = bench.train(flags).weights;
     flags["clip"] = "1e30";  // which takes the gradient apart from the update
     check_near(on_line, bench.train(flags).weights);
+  }
+}
+
+TEST_CASE("threads that cut large kernels take the steps of one thread, with the same bits each time") {
+  const std::string inputs = "input x\nv = [sin(k * x) for k < 150]\n";
+  for (const char* rest : {"h = tanh(dense(tanh(dense(tanh(dense(v, 301)), 200)), 257))\noutput y = dense(h, 1)",
+                           "output y = dense(lstm(v, 131), 1)"}) {
+    const Bench bench(inputs + rest, csv("x,y", line_points(6)));
+    for (Overrides flags :
+         {Overrides{{"method", "gd"}, {"batch", "1"}, {"rate", "0.001"}}, Overrides{{"batch", "1"}, {"decay", "0.1"}},
+          Overrides{{"batch", "2"}, {"clip", "0.1"}}, Overrides{{"method", "lbfgs"}}}) {
+      INFO(fmt::format("{}\n{}", rest, flags));
+      flags.insert({{"epochs", "2"}, {"threads", "1"}});
+      const Weights alone = bench.train(flags).weights;
+      flags["threads"] = "3";
+      const Weights together = bench.train(flags).weights;
+      check_near(together, alone, 1e-8);
+      CHECK(together != alone);  // sums were cut
+      CHECK(together == bench.train(flags).weights);
+    }
   }
 }
 

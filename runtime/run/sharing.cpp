@@ -1,0 +1,78 @@
+#include "runtime/run/sharing.hpp"
+
+namespace netc {
+namespace {
+
+// All times are in cycles.
+class Choice {
+ public:
+  Choice(const Job& job, Load batch, const Cluster& cluster, double cycles_after)
+      : job_(job), scheduler_(job), batch_(batch), cluster_(cluster), after_(cycles_after) {
+    for (const auto& [root, place] : job.results) {
+      if (place.region == Region::Gradient) gradient_vectors_ += static_cast<double>(place.size) / lanes();
+    }
+  }
+
+  SharedSchedule make(int threads) && {
+    threads = std::min<int>(threads, ParameterLayout::most_shares);
+    const int64_t each = divide_up(batch_.width, threads > 0 ? threads : shares_that_pay());
+    const auto shares = static_cast<int>(divide_up(batch_.width, each));
+    if (const Crew crew = crew_that_beats(shares, threads); crew.threads > 1)
+      return {{crew.threads, 1}, std::move(scheduler_).schedule(batch_, crew)};
+    return {{shares, shares}, std::move(scheduler_).schedule({each, batch_.steps})};
+  }
+
+ private:
+  int lanes() const { return job_.target.lanes(job_.precision); }
+  Load share(int shares) const { return {divide_up(batch_.width, shares), batch_.steps}; }
+
+  // Each share's gradient crosses to another core, and the new weights cross back.
+  double overhead() const {
+    constexpr double meetings = 6000;
+    return meetings + Crew().crossing * gradient_vectors_;
+  }
+
+  int shares_that_pay() {
+    const double whole = scheduler_.cycles(batch_) + after_;
+    const int64_t widest =
+        scheduler_.tile(batch_).lanes == LanesAre::Patterns ? divide_up(2 * batch_.width, lanes()) : batch_.width;
+    int shares = cluster_.threads_for(std::min((whole / overhead() + 1) / 2, static_cast<double>(widest)));
+
+    // Small shares may leave vectors half empty, or wait for their own results. A busy machine would pay for that in
+    // full.
+    constexpr double most_waste = 1.1;
+    while (shares > 1 && shares * scheduler_.cycles(share(shares)) + after_ > most_waste * whole) shares /= 2;
+    return std::min<int>(shares, ParameterLayout::most_shares);
+  }
+
+  // Of one thread, if none does.
+  Crew crew_that_beats(int shares, int threads) {
+    constexpr double for_each_vector = 8, least_for_a_thread = 30000;
+    if (!job_.takes_crew || threads == 1) return {};
+    const double update = std::max(after_, for_each_vector * gradient_vectors_);
+    const int most =
+        threads > 0 ? threads : cluster_.threads_for((scheduler_.latency(batch_) + update) / least_for_a_thread);
+
+    Crew best;
+    double least = scheduler_.latency(share(shares)) + update / shares + (shares > 1 ? overhead() : 0);
+    for (Crew crew = {std::min<int>(most, ParameterLayout::most_shares)}; crew.threads > 1; crew.threads /= 2) {
+      const double found = scheduler_.latency(batch_, crew) + update / crew.threads + crew.meeting;
+      if (found < least) std::tie(best, least) = std::pair(crew, found);
+    }
+    return best;
+  }
+
+  const Job& job_;
+  Scheduler scheduler_;
+  Load batch_;
+  const Cluster& cluster_;
+  double after_, gradient_vectors_ = 0;
+};
+
+}  // namespace
+
+SharedSchedule share_out(const Job& job, Load batch, int threads, const Cluster& cluster, double cycles_after) {
+  return Choice(job, cluster.share(batch), cluster, cycles_after).make(threads);
+}
+
+}  // namespace netc
