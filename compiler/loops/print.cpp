@@ -31,8 +31,10 @@ std::string to_string(const Module& module, const Routine& routine) {
       text += fmt::format("  # {}\n", line.comment);
       continue;
     }
+    if (line.code == Code::Fork) text += fmt::format("{:{}}fork\n", "", 2 * depth);
+    const int indent = 2 * (depth + (line.code == Code::Fork));
     for (auto call = line.script.begin(); call != line.script.end(); call += 1 + module.shared[*call].arguments) {
-      text += fmt::format("{:{}}{} shared.{}({})\n", "", 2 * depth, code_names[static_cast<size_t>(line.code)], *call,
+      text += fmt::format("{:{}}call shared.{}({})\n", "", indent, *call,
                           fmt::join(call + 1, call + 1 + module.shared[*call].arguments, ", "));
     }
     if (!line.script.empty()) continue;

@@ -77,7 +77,7 @@ class LoopNest {
   // Large weights and gradients have often just been written by another core, from which a line takes as long to come
   // as a few hundred products. A map asks for what lies further on, and a product for what the next block needs.
   void prefetch(Body& block, std::span<const Point> points, int64_t products) {
-    const int64_t element = bytes_of(plan_.precision), line = 64 / element, large = (32 << 10) / element,
+    const int64_t element = bytes_of(plan_.precision), line = line_bytes / element, large = (32 << 10) / element,
                   ahead = 16 * line;
     kernel_.for_each_load([&](const Access& load) {
       const Layout& layout = plan_.layout(load);

@@ -12,6 +12,7 @@ using AxisSet = uint64_t;  // one bit for each loop of a kernel
 
 // What code can count on in the caches of the first and second level.
 inline constexpr int64_t first_cache_bytes = 28 << 10, cache_bytes = 640 << 10;
+inline constexpr int64_t line_bytes = 64;
 inline constexpr int64_t overflowing_bytes = first_cache_bytes * 3 / 2;  // too many for the first, for certain
 
 constexpr bool contains(AxisSet axes, size_t axis) { return (axes >> axis & 1) != 0; }
@@ -80,6 +81,7 @@ struct Kernel {
   // Of a kernel that only copies a buffer into another layout: the loop along which the source is contiguous.
   std::optional<size_t> source_axis;
 
+  double waiting = 0;         // cycles, for other threads and for what they wrote
   int64_t pieces = 1;         // it is one of so many, which follow each other in the list and run side by side
   std::vector<int64_t> call;  // if its code is shared: which of the plan's, and then the arguments
 

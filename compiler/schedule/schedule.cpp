@@ -31,14 +31,14 @@ Tile even_tile(LanesAre lanes, Load load, int64_t widest, int64_t most, int64_t 
   return {lanes, width * steps, false, steps};
 }
 
-// For one call of a phase.
+// For one call of a phase. The first piece of a kernel is the longest.
 double cycles_in(const Plan& plan, Phase phase) {
   double cycles = 0;
   for (auto kernel = plan.kernels.begin(); kernel != plan.kernels.end(); kernel += kernel->pieces) {
     if (kernel->phase != phase) continue;
     // In a loop, a formula's instructions wait for each other, however few vectors it has.
     const double latency = kernel->loop != 0 && kernel->reduced == 0 ? kernel->cost() : 0;
-    cycles += std::max(kernel->tiling.cycles, latency) * plan.rounds(*kernel);
+    cycles += (std::max(kernel->tiling.cycles, latency) + kernel->waiting) * plan.rounds(*kernel);
   }
   return cycles;
 }

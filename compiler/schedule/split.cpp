@@ -8,8 +8,6 @@
 namespace netc {
 namespace {
 
-constexpr int64_t line_bytes = 64;
-
 // The array's axis that only this loop moves along, and so the one that its pieces divide.
 std::optional<size_t> divided_axis(const Access& access, size_t loop) {
   for (size_t k = 0; k < access.index.size(); ++k) {
@@ -72,17 +70,16 @@ class Splitting {
 
   void add(Kernel kernel) {
     const Cut best = choose(kernel);
-    const double waiting = cycles(kernel, best) - share_of(kernel, best);
+    kernel.waiting = cycles(kernel, best) - share_of(kernel, best);
     note_homes(kernel, best);
-    kernel.tiling.cycles += best ? 0 : waiting;
     if (!best) return plan_.kernels.push_back(std::move(kernel));
 
     std::vector<Kernel> pieces = pieces_of(kernel, *best);
     const std::optional<Kernel> merging =
         contains(kernel.reduced, *best) ? std::optional(merge(kernel, pieces)) : std::nullopt;
     for (Kernel& piece : pieces) {
+      piece.tiling.cycles = share_of(kernel, best);
       if (!piece.source_axis) retile(piece);
-      piece.tiling.cycles = (piece.source_axis ? share_of(kernel, best) : piece.tiling.cycles) + waiting;
       piece.pieces = std::ssize(pieces);
       plan_.kernels.push_back(std::move(piece));
     }
@@ -179,14 +176,13 @@ class Splitting {
   // Sends the results of all pieces but the first aside, and gives the kernel that brings them in.
   Kernel merge(const Kernel& kernel, std::span<Kernel> pieces) {
     Kernel merging = {.phase = kernel.phase, .loop = kernel.loop, .extents = kernel.extents};
+    const std::optional<size_t> lane_axis = merging.tiling.lane_axis = contiguous_loop(kernel);
     IndexMap index = identity_map(kernel.extents.size());
     for (size_t loop = 0; loop < index.size(); ++loop) {
       if (contains(kernel.reduced, loop)) merging.extents[loop] = 1, index[loop] = Affine::fixed(0, index.size());
     }
     for (size_t k = 0; k < kernel.stores.size(); ++k) {
       Store& total = merging.stores.emplace_back(kernel.stores[k]);
-      std::optional<size_t>& lane_axis = merging.tiling.lane_axis;
-      lane_axis = contiguous_loop(kernel);
       for (Kernel& piece : pieces.subspan(1)) {
         const Access aside = {add_aside(total.access, Layout::of(merging.extents, plan_.lanes(), lane_axis)), index};
         piece.stores[k].access = aside;

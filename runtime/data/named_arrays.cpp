@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include <llvm/ADT/STLExtras.h>
-
 #include "runtime/data/array_reader.hpp"
 #include "runtime/data/readers.hpp"
 #include "runtime/data/spelling.hpp"
@@ -14,8 +12,7 @@ namespace {
 
 // Axes of size 1 are free, and so is flattening. Other shapes of the same size would scramble the elements.
 bool shapes_agree(Shape one, Shape other) {
-  llvm::erase(one, 1);
-  llvm::erase(other, 1);
+  for (Shape* shape : {&one, &other}) shape->erase(std::remove(shape->begin(), shape->end(), 1), shape->end());
   return one == other || one.size() <= 1 || other.size() <= 1;
 }
 

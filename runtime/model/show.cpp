@@ -57,8 +57,10 @@ std::string Model::show(const Settings& settings, Stage stage) const {
                      network_.recurrent ? std::optional(std::min(settings.window, many_patterns)) : std::nullopt),
                 settings.threads);
   std::vector modules = {shared.schedule.module};
-  if (query.goal != Query::Goal::Step && settings.follows_rule())
-    modules.push_back(schedule(update_job(context, layout, settings.rule(), shared), 1).module);
+  if (query.goal != Query::Goal::Step && settings.follows_rule()) {
+    for (const ParameterLayout& run : update_runs({&layout, 1}, shared, context.precision))
+      modules.push_back(schedule(update_job(context, run, settings.rule(), shared), 1).module);
+  }
   std::string text;
   for (const Module& module : modules) {
     text += text.empty() ? "" : "\n";

@@ -1,5 +1,7 @@
 #include "runtime/run/gradient.hpp"
 
+#include "runtime/run/sharing.hpp"
+
 namespace netc {
 namespace {
 
@@ -13,10 +15,9 @@ std::pair<SharedProgram, Sparsity> plan_gradient(const Setup& setup, GradientPas
   Sparsity sparsity = make_sparse(job, setup.layout, options.batch.width * options.batch.steps.value_or(1));
   if (sparsity.pieces.empty() || options.sparse == Gathered) sparsity.dense_runs = {setup.layout};
   // The update of a whole table can then outweigh the gradient.
-  constexpr double cycles_per_vector = 8;
   const int64_t vectors =
       options.sparse == Gathered && !sparsity.pieces.empty() ? setup.layout.weights_size / setup.layout.lanes : 0;
-  return {setup.compile(job, options.batch, options.threads, cycles_per_vector * static_cast<double>(vectors)),
+  return {setup.compile(job, options.batch, options.threads, cycles_to_update_a_vector * static_cast<double>(vectors)),
           std::move(sparsity)};
 }
 

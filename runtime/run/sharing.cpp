@@ -47,9 +47,9 @@ class Choice {
 
   // Of one thread, if none does.
   Crew crew_that_beats(int shares, int threads) {
-    constexpr double for_each_vector = 8, least_for_a_thread = 30000;
+    constexpr double least_for_a_thread = 30000;
     if (!job_.takes_crew || threads == 1) return {};
-    const double update = std::max(after_, for_each_vector * gradient_vectors_);
+    const double update = std::max(after_, cycles_to_update_a_vector * gradient_vectors_);
     const int most =
         threads > 0 ? threads : cluster_.threads_for((scheduler_.latency(batch_) + update) / least_for_a_thread);
 
@@ -73,6 +73,31 @@ class Choice {
 
 SharedSchedule share_out(const Job& job, Load batch, int threads, const Cluster& cluster, double cycles_after) {
   return Choice(job, cluster.share(batch), cluster, cycles_after).make(threads);
+}
+
+std::vector<ParameterLayout> update_runs(std::span<const ParameterLayout> dense, Division division,
+                                         Precision precision) {
+  std::vector<ParameterLayout> runs;
+  int64_t done = 0;  // equal parts reach a little past the end of their run
+  for (const ParameterLayout& layout : dense) {
+    const auto add_run_until = [&](int64_t end) {
+      done = std::max(done, layout.weights_offset);
+      if (done >= end) return;
+      ParameterLayout& run = runs.emplace_back(layout);
+      run.weights_offset = done;
+      run.weights_size = end - done;
+      done += division.threads * run.share_length(division.threads);
+    };
+    // Each thread of a crew has a part of every large weight in its cache, so such a weight ends a run.
+    const int64_t end = layout.weights_offset + layout.weights_size, large = large_weight_bytes / bytes_of(precision);
+    for (const uint32_t k : layout.trained) {
+      const Layout& weight = layout.weight(k);
+      const int64_t after = weight.offset + weight.size;
+      if (division.shares < division.threads && weight.size >= large && after + large <= end) add_run_until(after);
+    }
+    add_run_until(end);
+  }
+  return runs;
 }
 
 }  // namespace netc

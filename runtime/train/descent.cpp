@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "runtime/run/gradient.hpp"
+#include "runtime/run/sharing.hpp"
 #include "runtime/train/methods.hpp"
 
 namespace netc {
@@ -123,27 +124,6 @@ Sparse sparseness(const Network& network, const Settings& settings) {
   return plain && !settings.clip ? Sparse::Apart : Sparse::Gathered;
 }
 
-// Each thread of a crew has a part of every large weight in its cache, so no two of those are in one run. All but the
-// last run divide exactly, lest they reach into the next.
-std::vector<ParameterLayout> runs_for(const ParameterLayout& whole, Division division, Precision precision) {
-  std::vector runs = {whole};
-  bool has_large = false;
-  for (const uint32_t k : whole.trained) {
-    const Layout& weight = whole.weight(k);
-    const int64_t within = weight.offset - whole.weights_offset;
-    if (division.shares == division.threads || within < 0 || within >= whole.weights_size ||
-        weight.size * bytes_of(precision) < large_weight_bytes || !std::exchange(has_large, true))
-      continue;
-    ParameterLayout next = runs.back();
-    const int64_t unit = int64_t{division.threads} * whole.lanes;
-    runs.back().weights_size = (weight.offset - next.weights_offset) / unit * unit;
-    next.weights_offset += runs.back().weights_size;
-    next.weights_size -= runs.back().weights_size;
-    runs.push_back(std::move(next));
-  }
-  return runs;
-}
-
 // A program that each thread runs on its own run of the weights.
 struct RunProgram {
   RunProgram(const Job& job, const Setup& setup, const ParameterLayout& run, GradientPass& gradient,
@@ -175,11 +155,8 @@ class Batched : public Descent {
         gradient_(setup,
                   {settings.mode, true, load_of(setup.data, batch, settings.window), settings.threads, sparse_}) {
     const Division division = gradient_.division();
-    for (const ParameterLayout& whole : gradient_.sparsity().dense_runs) {
-      for (const ParameterLayout& run : runs_for(whole, division, setup.data.precision))
-        updates_.emplace_back(update_job(setup.context, run, settings.rule(), division), setup, run, gradient_,
-                              moments);
-    }
+    for (const ParameterLayout& run : update_runs(gradient_.sparsity().dense_runs, division, setup.data.precision))
+      updates_.emplace_back(update_job(setup.context, run, settings.rule(), division), setup, run, gradient_, moments);
     if (window_ != Settings::all) states_.resize(data_.sequences.size() * gradient_.state_size());
     if (settings.clip) norm_.emplace(norm_job(setup.context, division), setup, setup.layout, gradient_, moments);
   }

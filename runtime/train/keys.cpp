@@ -116,7 +116,7 @@ constexpr std::array keys = std::to_array<Key>({
     {"mode", "reverse or forward", "Of differentiation; both give the same gradient [reverse]",
      [](S& s, const Reader& v) { s.mode = v.is_second("reverse", "forward") ? Mode::Forward : Mode::Reverse; },
      [](const S& s) { return text(s.mode == Mode::Forward ? "forward" : "reverse"); }},
-    {"threads", "a whole number from 1 to 256, or auto", "That share each batch [auto]",
+    {"threads", "a whole number from 1 to 256, or auto", "That share each update [auto]",
      [](S& s, const Reader& v) { s.threads = v.is("auto") ? 0 : v.whole(1, ParameterLayout::most_shares + 1); },
      [](const S& s) { return s.threads == 0 ? "auto" : text(s.threads); }},
     {"freeze", "patterns such as \"h.*, !h.b\", or none", "Weights to leave alone",

@@ -37,7 +37,7 @@ def gains(netc, case, folder):
 
 def main():
     print("| Busy programs |", " | ".join(map(str, BUSY)), "|\n|---|" + "--:|" * len(BUSY))
-    for name in sys.argv[2:] or ("online", "tiny", "tabular", "mnist", "rbf", "lstm"):
+    for name in sys.argv[2:] or ("online", "tiny", "tabular", "mnist", "rbf", "lstm", "wide-batch-8", "lstm-256"):
         with tempfile.TemporaryDirectory() as folder:
             cells = [f"{gain:.2f}" for gain in gains(Path(sys.argv[1]).resolve(), CASES[name], Path(folder))]
         print(f"| `{name}` |", " | ".join(cells), "|", flush=True)

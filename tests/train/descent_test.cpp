@@ -122,6 +122,20 @@ TEST_CASE("threads that cut large kernels take the steps of one thread, with the
   }
 }
 
+TEST_CASE("many threads update each weight once, on both sides of a small sparse table") {
+  const Bench bench(R"(
+    input x
+    input word: class(256)
+    a = tanh(dense([sin(k * x) for k < 200], 300))
+    weight table[256]
+    output y = dense(tanh(dense(a + sum(word * table), 310)), 1))",
+                    "x,word,y\n0.5,3,1\n-1,200,0\n");
+  Overrides flags = {{"method", "gd"}, {"rate", "0.002"}, {"batch", "1"}, {"epochs", "1"}, {"threads", "1"}};
+  const Weights alone = bench.train(flags).weights;
+  flags["threads"] = "64";
+  check_near(bench.train(flags).weights, alone);
+}
+
 TEST_CASE("a frozen weight does not decay, and does not count in the clipped length") {
   const Table rows = line_points(23);
   for (const Rule& rule : std::vector<Rule>{{"adam", 0.05, 6, 0, 0.1, 0.4}, {"gd", 0.02, 1, 0.8, 0.1}}) {
