@@ -53,8 +53,10 @@ class Choice {
     const int most =
         threads > 0 ? threads : cluster_.threads_for((scheduler_.latency(batch_) + update) / least_for_a_thread);
 
+    constexpr double worth_more_cores = 0.95;
     Crew best;
-    double least = scheduler_.latency(share(shares)) + update / shares + (shares > 1 ? overhead() : 0);
+    const double usual = scheduler_.latency(share(shares)) + update / shares;
+    double least = shares > 1 ? usual + overhead() : worth_more_cores * usual;
     for (Crew crew = {std::min<int>(most, ParameterLayout::most_shares)}; crew.threads > 1; crew.threads /= 2) {
       const double found = scheduler_.latency(batch_, crew) + update / crew.threads + crew.meeting;
       if (found < least) std::tie(best, least) = std::pair(crew, found);
