@@ -12,7 +12,7 @@ namespace {
 
 // Axes of size 1 are free, and so is flattening. Other shapes of the same size would scramble the elements.
 bool shapes_agree(Shape one, Shape other) {
-  for (Shape* shape : {&one, &other}) shape->erase(std::remove(shape->begin(), shape->end(), 1), shape->end());
+  for (Shape* shape : {&one, &other}) shape->erase(std::ranges::remove(*shape, 1).begin(), shape->end());
   return one == other || one.size() <= 1 || other.size() <= 1;
 }
 
