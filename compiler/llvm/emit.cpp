@@ -228,12 +228,14 @@ class Emitter {
   // With AVX-512, LLVM 19 may abort on a select by a plain test of equality, if only its first lane is used.
   llvm::Value* equality(bool equal, llvm::Value* a, llvm::Value* b) {
     if (!target_.has_masks) return equal ? ir_.CreateFCmpOEQ(a, b) : ir_.CreateFCmpUNE(a, b);
+    using namespace llvm::Intrinsic;
+    constexpr std::array singles = {x86_avx512_mask_cmp_ps_128, x86_avx512_mask_cmp_ps_256, x86_avx512_mask_cmp_ps_512},
+                         doubles = {x86_avx512_mask_cmp_pd_128, x86_avx512_mask_cmp_pd_256, x86_avx512_mask_cmp_pd_512};
     constexpr int ordered_equal = 0, unordered_unequal = 4, usual_exceptions = 4;
-    const ID compare =
-        real_->isFloatTy() ? llvm::Intrinsic::x86_avx512_mask_cmp_ps_512 : llvm::Intrinsic::x86_avx512_mask_cmp_pd_512;
-    return ir_.CreateIntrinsic(compare, {},
-                               {a, b, ir_.getInt32(equal ? ordered_equal : unordered_unequal), first_lanes(lanes_),
-                                ir_.getInt32(usual_exceptions)});
+    std::vector<llvm::Value*> arguments = {a, b, ir_.getInt32(equal ? ordered_equal : unordered_unequal),
+                                           first_lanes(lanes_)};
+    if (target_.vector_bytes == 64) arguments.push_back(ir_.getInt32(usual_exceptions));
+    return ir_.CreateIntrinsic((real_->isFloatTy() ? singles : doubles)[target_.vector_bytes / 32], {}, arguments);
   }
 
   llvm::Value* lane_index() {
