@@ -17,8 +17,11 @@ double sum_of(const Real* elements, int64_t count) {
 }
 
 void run_side_by_side(const Forker& forker, const ForkedCall* calls, int64_t count, const Regions& at, int64_t step) {
-  static_cast<Team*>(forker.threads)->fork([=](int share) {
-    if (share < count) calls[share](at, step);
+  Team& crew = *static_cast<Team*>(forker.threads);
+  // A caller that is alone starts each step with the piece that it still has in its cache.
+  const bool backwards = !crew.together() && step % 2 != 0;
+  crew.fork([=](int share) {
+    if (share < count) calls[backwards ? count - 1 - share : share](at, step);
     return 0.0;
   });
 }

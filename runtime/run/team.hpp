@@ -48,10 +48,12 @@ class Team {  // NOLINT(clang-analyzer-optin.performance.Padding)
     if (timed_) pace_.count_round(std::chrono::steady_clock::now() - round_start_);
   }
 
+  bool together() const { return timed_ && !pace_.alone(); }
+
   // As sum(), within such a round.
   template <class Task>
   double fork(const Task& task) {
-    if (timed_ && !pace_.alone()) return post(task), run_together();
+    if (together()) return post(task), run_together();
     double total = 0;
     for (int share = 0; share < shares(); ++share) total += task(share);
     return total;
